@@ -1,0 +1,133 @@
+"""The plain data that every part shares. Field names and their order are PRM800K's."""
+
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import UNSET, Struct, UnsetType
+
+Rating = Literal[-1, 0, 1]
+
+SCREENING_GENERATION = -1
+
+
+class Verdict(StrEnum):
+    """What the grader makes of a solution's final answer."""
+
+    CORRECT = "correct"
+    WRONG = "wrong"
+    UNDECIDED = "undecided"
+    NO_ANSWER = "no_answer"
+    NO_REFERENCE = "no_reference"
+
+
+class FinishReason(StrEnum):
+    """Why a labeler stopped."""
+
+    SOLUTION = "solution"
+    FOUND_ERROR = "found_error"
+    BAD_PROBLEM = "bad_problem"
+    GIVE_UP = "give_up"
+
+
+FINISHED = (FinishReason.SOLUTION, FinishReason.FOUND_ERROR)
+
+
+class Split(StrEnum):
+    """What a problem may be used for. Only `train` problems are trained on."""
+
+    TRAIN = "train"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+class Completion(Struct):
+    """One candidate for a step, with its rating if it got one."""
+
+    text: str
+    rating: Rating | None = None
+    flagged: bool | None = None
+
+
+class HumanCompletion(Struct):
+    """A step that the labeler wrote because no candidate was good."""
+
+    text: str
+    rating: Rating | None = None
+    source: str = "human"
+    flagged: bool | None = False
+
+
+class LabeledStep(Struct):
+    """The candidates for one step. In phase 2 the solution's own is `completions[0]`."""
+
+    completions: list[Completion] | None
+    human_completion: HumanCompletion | None = None
+    chosen_completion: int | None = None
+
+    @property
+    def taken(self) -> Completion | HumanCompletion | None:
+        """The candidate that the solution went on from, or stopped at."""
+        if self.completions and self.chosen_completion is not None:
+            return self.completions[self.chosen_completion]
+        return self.human_completion or (self.completions[0] if self.completions else None)
+
+
+class Label(Struct):
+    """One person's judgement of one solution. `total_time` is in milliseconds."""
+
+    steps: list[LabeledStep]
+    total_time: int
+    finish_reason: FinishReason
+
+    @classmethod
+    def from_ratings(
+        cls, steps: list[str], ratings: list[Rating], finish_reason: FinishReason, total_time: int = 0
+    ) -> "Label":
+        """Rate the first `len(ratings)` steps. As in PRM800K, a last step rated -1 is not chosen."""
+        rated = [
+            LabeledStep([Completion(text, rating)], chosen_completion=0)
+            for text, rating in zip(steps, ratings, strict=False)
+        ]
+        if ratings and ratings[-1] == -1:
+            rated[-1].chosen_completion = None
+        return cls(rated, total_time, finish_reason)
+
+    @property
+    def ratings(self) -> list[Rating | None]:
+        """The rating of each step taken. A step that the labeler wrote counts as +1."""
+        taken = (step.taken for step in self.steps)
+        return [1 if isinstance(one, HumanCompletion) else one and one.rating for one in taken]
+
+    @property
+    def first_error(self) -> int | None:
+        """The index, from 0, of the first step taken that is rated -1."""
+        ratings = self.ratings
+        return ratings.index(-1) if -1 in ratings else None
+
+
+class Question(Struct, kw_only=True):
+    """What was labeled. A phase 1 record has only `problem` and `ground_truth_answer`."""
+
+    problem: str
+    ground_truth_solution: str | UnsetType | None = UNSET
+    ground_truth_answer: str | None = None
+    pre_generated_steps: list[str] | UnsetType | None = UNSET
+    pre_generated_answer: str | UnsetType | None = UNSET
+    pre_generated_verifier_score: float | UnsetType | None = UNSET
+
+
+class Record(Struct):
+    """One line of a PRM800K dump."""
+
+    labeler: str
+    timestamp: str
+    generation: int | None
+    is_quality_control_question: bool
+    is_initial_screening_question: bool
+    question: Question
+    label: Label
+
+
+def collapse_spacing(text: str) -> str:
+    """Give the form in which two texts count as the same problem."""
+    return " ".join(text.split())
