@@ -1,0 +1,1 @@
+"""Made-up tasks whose every step has a known rating."""
