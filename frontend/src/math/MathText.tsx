@@ -1,0 +1,72 @@
+import "katex/dist/katex.min.css";
+import { memo } from "react";
+import { spellOutInvisible } from "./invisible";
+import { type Span, toLines } from "./markdown";
+import "./math.css";
+import { reachableWhenWide } from "./scrolling";
+import { split } from "./split";
+import { typeset } from "./typeset";
+
+function Source({ text, display, broken }: { text: string; display: boolean; broken?: boolean }) {
+  return (
+    <code
+      className={`math-source${display ? " math-block" : ""}${broken ? " math-broken" : ""}`}
+      title={broken ? "This LaTeX cannot be typeset, so it is shown as written" : undefined}
+    >
+      {spellOutInvisible(text)}
+    </code>
+  );
+}
+
+function Content({ span }: { span: Span }) {
+  if (span.kind === "text") return spellOutInvisible(span.source);
+  if (span.kind === "code") return <Source text={span.code} display={span.display} />;
+  const html = typeset(span.tex, span.display);
+  if (html === null) return <Source text={span.source} display={span.display} broken />;
+  return span.display ? (
+    <span className="math-display" ref={reachableWhenWide} dangerouslySetInnerHTML={{ __html: html }} />
+  ) : (
+    <span dangerouslySetInnerHTML={{ __html: html }} />
+  );
+}
+
+function styled(span: Span, key: number) {
+  const content = <Content key={key} span={span} />;
+  if (span.strong) return <strong key={key}>{content}</strong>;
+  return span.emphasis ? <em key={key}>{content}</em> : content;
+}
+
+interface Props {
+  text: string;
+  /** Show every character as typed. */
+  raw?: boolean;
+}
+
+/** A problem or a step, with its formulas typeset. Nothing in it is ever taken for HTML, a link or an image. */
+export const MathText = memo(function MathText({ text, raw }: Props) {
+  if (raw) return <div className="math-text math-raw">{spellOutInvisible(text)}</div>;
+  return (
+    <div className="math-text" ref={reachableWhenWide}>
+      {toLines(text).map((line, index) => (
+        <div key={index} className={`math-${line.kind}`}>
+          {line.spans.map(styled)}
+        </div>
+      ))}
+    </div>
+  );
+});
+
+/** A final answer, inline. Data sets write these as LaTeX with nothing around it, or as plain text. */
+export function MathAnswer({ text, raw }: Props) {
+  if (raw) return <Source text={text} display={false} />;
+  const pieces = split(text);
+  const isBare =
+    /[\\^_]/.test(text) && pieces.every((piece) => piece.kind !== "math" || piece.tex === piece.source);
+  const spans: Span[] = isBare ? [{ kind: "math", source: text, tex: text, display: false }] : pieces;
+  return <span className="math-answer">{spans.map(styled)}</span>;
+}
+
+/** Typeset a text's formulas ahead of time, so that showing it later costs little. */
+export function prepare(text: string) {
+  for (const piece of split(text)) if (piece.kind === "math") typeset(piece.tex, piece.display);
+}

@@ -1,0 +1,1 @@
+export { MathAnswer, MathText, prepare } from "./MathText";

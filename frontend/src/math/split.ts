@@ -1,0 +1,130 @@
+import { isDisplayFormula, isFormula } from "./dollars";
+
+/** A stretch of a text. The `source`s of a text's pieces, joined, are the text. */
+export type Piece =
+  | { kind: "text"; source: string }
+  | { kind: "math"; source: string; tex: string; display: boolean }
+  | { kind: "code"; source: string; code: string; display: boolean };
+
+const MATH_ENVIRONMENTS =
+  "align(?:at|ed)?|gather(?:ed)?|equation|eqnarray|multline|split|cases|array|[pbBvV]?matrix";
+const OPENER = new RegExp(
+  [
+    // PRM800K writes a final answer as LaTeX with nothing around it.
+    String.raw`(?<=# Answer\n\n)(?=.*\\[a-z])(?!.*\\[([])(?<answer>[^\n$]+)$`,
+    String.raw`\\begin\{(?<math>(?:${MATH_ENVIRONMENTS})\*?)\}`,
+    String.raw`\\begin\{(?<other>tabular|tikzpicture|verbatim)\}`,
+    String.raw`\\boxed\{`,
+    String.raw`\\[^]`,
+    String.raw`\$\$?`,
+    String.raw`\[asy\]`,
+    "```|`",
+  ].join("|"),
+  "g",
+);
+
+/** Finds the ends of pieces, reading each stretch of the text a bounded number of times. */
+class Scanner {
+  private readonly found = new Map<string, number>();
+  private readonly closingBraces = new Map<number, number>();
+
+  constructor(readonly text: string) {
+    const open: number[] = [];
+    for (const { 0: token, index } of text.matchAll(/\\[^]|[{}]/g)) {
+      if (token === "{") open.push(index);
+      else if (token === "}") this.closingBraces.set(open.pop() ?? -1, index);
+    }
+  }
+
+  /** The place just after the next `closer`. */
+  after(closer: string, from: number): number | undefined {
+    let at = this.found.get(closer);
+    if (at === undefined || (at !== -1 && at < from)) at = this.text.indexOf(closer, from);
+    this.found.set(closer, at);
+    return at === -1 ? undefined : at + closer.length;
+  }
+
+  afterGroup(brace: number): number | undefined {
+    const at = this.closingBraces.get(brace);
+    return at === undefined ? undefined : at + 1;
+  }
+
+  /** The place after the dollar sign that ends an inline formula. `\text{if $x$}` does not end it. */
+  afterDollar(from: number): number | undefined {
+    const token = /\\(?:text[a-z]{0,2}|mbox)\{(?=[^{}]{0,200}\})|\\[^]|\$/g;
+    token.lastIndex = from;
+    for (let match; (match = token.exec(this.text));) {
+      if (match[0] === "$") return token.lastIndex;
+      if (match[0].length > 2) token.lastIndex = this.afterGroup(token.lastIndex - 1) ?? token.lastIndex;
+    }
+    return undefined;
+  }
+}
+
+function math(source: string, edge: number, display: boolean): Piece {
+  return { kind: "math", source, tex: source.slice(edge, source.length - edge), display };
+}
+
+function code(source: string, edge: number, display: boolean): Piece {
+  return { kind: "code", source, code: source.slice(edge, source.length - edge), display };
+}
+
+function dollarPiece(scanner: Scanner, start: number, edge: number): Piece | undefined {
+  const { text } = scanner;
+  const end = edge === 1 ? scanner.afterDollar(start + 1) : scanner.after("$$", start + 2);
+  if (end === undefined) return undefined;
+  const inside = text.slice(start + edge, end - edge);
+  const before = text.slice(Math.max(0, start - 2), start);
+  const after = text.slice(end, end + 3);
+  const accepted = edge === 1 ? isFormula(before, inside, after) : isDisplayFormula(inside, after);
+  return accepted ? math(text.slice(start, end), edge, edge === 2) : undefined;
+}
+
+/** The piece that `opener` begins, unless nothing ends it or it is only text. */
+function pieceAt(scanner: Scanner, opener: RegExpExecArray): Piece | undefined {
+  const { 0: token, index: start, groups } = opener;
+  const from = start + token.length;
+  const until = (end: number | undefined, make: typeof math, edge: number, display: boolean) =>
+    end === undefined ? undefined : make(scanner.text.slice(start, end), edge, display);
+
+  if (groups?.math) return until(scanner.after(`\\end{${groups.math}}`, from), math, 0, true);
+  if (groups?.other) return until(scanner.after(`\\end{${groups.other}}`, from), code, 0, true);
+  if (groups?.answer) return math(token, 0, false);
+  switch (token) {
+    case "$":
+    case "$$":
+      return dollarPiece(scanner, start, token.length);
+    case "\\(":
+      return until(scanner.after("\\)", from), math, 2, false);
+    case "\\[":
+      return until(scanner.after("\\]", from), math, 2, true);
+    case "\\boxed{":
+      return until(scanner.afterGroup(from - 1), math, 0, false);
+    case "[asy]":
+      return until(scanner.after("[/asy]", from), code, 0, true);
+    case "```":
+      return until(scanner.after("```", from), code, 0, true);
+    case "`":
+      return /^[^`\n']{1,200}`/.test(scanner.text.slice(from, from + 201))
+        ? until(scanner.after("`", from), code, 1, false)
+        : undefined;
+  }
+  return undefined;
+}
+
+/** Cut a text into prose, formulas and code, in time linear in its length. */
+export function split(text: string): Piece[] {
+  const scanner = new Scanner(text);
+  const openers = new RegExp(OPENER);
+  const pieces: Piece[] = [];
+  let done = 0;
+  for (let opener; (opener = openers.exec(text));) {
+    const piece = pieceAt(scanner, opener);
+    if (!piece) continue;
+    if (opener.index > done) pieces.push({ kind: "text", source: text.slice(done, opener.index) });
+    pieces.push(piece);
+    done = openers.lastIndex = opener.index + piece.source.length;
+  }
+  if (done < text.length) pieces.push({ kind: "text", source: text.slice(done) });
+  return pieces;
+}
