@@ -9,7 +9,8 @@ function focusIfWide(entries: ResizeObserverEntry[]) {
 let observer: ResizeObserver | undefined;
 
 /** A ref for a box that scrolls sideways: the keyboard can reach it, but only while there is more to see. */
-export function reachableWhenWide(element: HTMLElement) {
+export function reachableWhenWide(element: HTMLElement | null) {
+  if (!element) return;
   observer ??= new ResizeObserver(focusIfWide);
   observer.observe(element);
   return () => observer?.unobserve(element);
