@@ -1,0 +1,32 @@
+/** Values kept in the browser under one prefix, so that they outlast the page. */
+export class Shelf<Value> {
+  // Holds what the browser had no room for, for as long as the page lives.
+  private readonly overflow = new Map<string, Value>();
+
+  constructor(private readonly prefix: string) {}
+
+  get(name: string): Value | undefined {
+    const text = localStorage.getItem(this.prefix + name);
+    return this.overflow.get(name) ?? (text === null ? undefined : JSON.parse(text));
+  }
+
+  all(): Value[] {
+    const stored = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));
+    const names = new Set([...stored.map((key) => key.slice(this.prefix.length)), ...this.overflow.keys()]);
+    return [...names].sort().flatMap((name) => this.get(name) ?? []);
+  }
+
+  put(name: string, value: Value) {
+    try {
+      localStorage.setItem(this.prefix + name, JSON.stringify(value));
+      this.overflow.delete(name);
+    } catch {
+      this.overflow.set(name, value);
+    }
+  }
+
+  remove(name: string) {
+    this.overflow.delete(name);
+    localStorage.removeItem(this.prefix + name);
+  }
+}

@@ -1,0 +1,79 @@
+import { useEffect, useEffectEvent } from "react";
+
+interface Binding {
+  keys: string[];
+  help: string;
+  /** Whether holding the key down repeats the command. */
+  repeats?: boolean;
+}
+
+/** Every command of the screen. The key handler, the help and the hints on buttons all read this table. */
+export const BINDINGS = {
+  wrong: { keys: ["1"], help: "Rate −1, wrong" },
+  neutral: { keys: ["2"], help: "Rate 0, neutral" },
+  good: { keys: ["3"], help: "Rate +1, good" },
+  firstError: { keys: ["X"], help: "Rate this step wrong, and every unrated step before it good" },
+  flag: { keys: ["F"], help: "Flag this step as unsure" },
+  up: { keys: ["ArrowUp", "ArrowLeft", "K"], help: "Go up", repeats: true },
+  down: { keys: ["ArrowDown", "ArrowRight", "J"], help: "Go down", repeats: true },
+  undo: { keys: ["U", "Backspace", "Control+Z", "Meta+Z"], help: "Undo" },
+  submit: { keys: ["Enter"], help: "Submit, or go on" },
+  write: { keys: ["W"], help: "Write the step yourself" },
+  more: { keys: ["M"], help: "Ask for more candidates" },
+  takeBack: { keys: ["T"], help: "Take back the last step" },
+  end: { keys: ["A"], help: "Say whether the last step gives the final answer" },
+  explain: { keys: ["E"], help: "Explain the error, or add a note" },
+  doubtReference: { keys: ["D"], help: "Report that the reference answer looks wrong" },
+  badProblem: { keys: ["B"], help: "Report a bad problem" },
+  giveUp: { keys: ["Q"], help: "Give up on this task" },
+  raw: { keys: ["R"], help: "Show the raw text" },
+  problem: { keys: ["P"], help: "Show all of a long problem" },
+  correctLast: { keys: ["C"], help: "Correct the label you just submitted" },
+  guide: { keys: ["G"], help: "Open the labeling guide" },
+  help: { keys: ["?"], help: "Show these keys" },
+} satisfies Record<string, Binding>;
+
+export type Command = keyof typeof BINDINGS;
+/** What each command does on the present screen. One that is left out has no key there. */
+export type Commands = Partial<Record<Command, (() => void) | false>>;
+
+const TABLE = Object.entries(BINDINGS) as [Command, Binding][];
+const SYMBOLS: Record<string, string> = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
+
+export const keyLabel = (key: string) => SYMBOLS[key] ?? key.replace("Control", "Ctrl").replace("Meta+", "⌘");
+
+type Press = Pick<KeyboardEvent, "key" | "code" | "repeat" | "ctrlKey" | "metaKey" | "altKey">;
+
+export function commandFor(press: Press): Command | undefined {
+  if (press.altKey) return undefined;
+  const modifier = (press.ctrlKey ? "Control+" : "") + (press.metaKey ? "Meta+" : "");
+  const typed = press.key.length === 1 ? press.key.toUpperCase() : press.key;
+  // The key's place stands in where a layout has other signs there, as French and Russian do.
+  const placed =
+    /^Digit/.test(press.code) || /^[^ -~]$/.test(typed) ? press.code.replace(/Digit|Key/, "") : "";
+  const bound = (key: string) => TABLE.find(([, binding]) => binding.keys.includes(modifier + key));
+  const [command, binding] = bound(typed) ?? bound(placed) ?? [];
+  return press.repeat && !binding?.repeats ? undefined : command;
+}
+
+/** Whether the element in focus has its own use for this key. */
+function isTaken({ target, key }: KeyboardEvent): boolean {
+  if (!(target instanceof Element)) return false;
+  if (document.querySelector("dialog[open]") || target.closest("input, textarea, select")) return true;
+  if (key === "Enter") return target.closest("button, a, summary") !== null;
+  return key.startsWith("Arrow") && target.matches(".math-text, .math-display, [data-scrolls]");
+}
+
+export function useKeys(commands: Commands) {
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    const command = commandFor(event);
+    const run = command && commands[command];
+    if (!run || isTaken(event)) return;
+    event.preventDefault();
+    run();
+  });
+  useEffect(() => {
+    document.addEventListener("keydown", onKey);
+    return () => document.removeEventListener("keydown", onKey);
+  }, []);
+}

@@ -1,0 +1,32 @@
+export type Rating = -1 | 0 | 1;
+
+/** What a labeler says of one step. */
+export interface Mark {
+  rating: Rating | null;
+  flagged: boolean;
+}
+
+/** A possible step with its mark: an alternative in phase 2, a choice in phase 1. */
+export interface Candidate extends Mark {
+  text: string;
+}
+
+export const UNMARKED: Mark = { rating: null, flagged: false };
+
+export const RATINGS: Record<Rating, { sign: string; name: string }> = {
+  [-1]: { sign: "−1", name: "Wrong" },
+  0: { sign: "0", name: "Neutral" },
+  1: { sign: "+1", name: "Good" },
+};
+
+export const isUnrated = (mark: Mark) => mark.rating === null;
+
+export function changed<M extends Mark>(marks: M[], at: number, change: Partial<Mark>): M[] {
+  return marks.map((mark, index) => (index === at ? { ...mark, ...change } : mark));
+}
+
+/** The candidates, followed by those of `texts` that are new. */
+export function withNew(candidates: Candidate[], texts: string[]): Candidate[] {
+  const fresh = texts.filter((text) => !candidates.some((candidate) => candidate.text === text));
+  return [...candidates, ...fresh.map((text) => ({ text, ...UNMARKED }))];
+}

@@ -1,0 +1,98 @@
+// Phase 2: rating a whole solution up to its first wrong step. Every function returns its argument itself
+// when there is nothing to do, so that an idle key leaves nothing to undo.
+import { type Candidate, changed, isUnrated, type Mark, type Rating, UNMARKED, withNew } from "./marks";
+
+export interface Ratings {
+  /** One per step. Those after the first error do not count, but return if that error is taken back. */
+  marks: Mark[];
+  /** By the index of the step that they could replace. */
+  alternatives: Partial<Record<number, Candidate[]>>;
+  /** A row: the steps up to the first error, then that step's alternatives. */
+  cursor: number;
+}
+
+export function start(steps: number): Ratings {
+  return { marks: Array.from({ length: steps }, () => UNMARKED), alternatives: {}, cursor: 0 };
+}
+
+export function firstError({ marks }: Ratings): number | null {
+  const index = marks.findIndex((mark) => mark.rating === -1);
+  return index === -1 ? null : index;
+}
+
+/** The marks of the steps that need a rating. */
+export function counted(state: Ratings): Mark[] {
+  return state.marks.slice(0, (firstError(state) ?? state.marks.length) + 1);
+}
+
+export function firstUnrated(state: Ratings): number | null {
+  const index = counted(state).findIndex(isUnrated);
+  return index === -1 ? null : index;
+}
+
+export function alternatives(state: Ratings): Candidate[] {
+  return state.alternatives[firstError(state) ?? -1] ?? [];
+}
+
+/** How many steps are on show when they are revealed one at a time. */
+export function revealed(state: Ratings): number {
+  const unrated = firstUnrated(state);
+  return unrated === null ? counted(state).length : unrated + 1;
+}
+
+/** The step that the cursor is on, or whose alternatives it is on. */
+export function currentStep(state: Ratings): number {
+  return Math.min(state.cursor, counted(state).length - 1);
+}
+
+export function currentMark(state: Ratings): Mark {
+  return [...counted(state), ...alternatives(state)][state.cursor] ?? UNMARKED;
+}
+
+export function finishReason(state: Ratings): "solution" | "found_error" | null {
+  if (firstUnrated(state) !== null) return null;
+  return firstError(state) === null ? "solution" : "found_error";
+}
+
+export function moveTo(state: Ratings, row: number, showAll: boolean): Ratings {
+  const rows = (showAll ? counted(state).length : revealed(state)) + alternatives(state).length;
+  const cursor = Math.max(0, Math.min(row, rows - 1));
+  return cursor === state.cursor ? state : { ...state, cursor };
+}
+
+function markCurrent(state: Ratings, change: Partial<Mark>): Ratings {
+  const step = currentStep(state);
+  if (state.cursor === step) return { ...state, marks: changed(state.marks, step, change) };
+  const marked = changed(alternatives(state), state.cursor - step - 1, change);
+  return { ...state, alternatives: { ...state.alternatives, [step]: marked } };
+}
+
+/** Rate the current row and go to the next; from the last, to a step that was skipped. */
+export function rate(state: Ratings, rating: Rating): Ratings {
+  const rated = markCurrent(state, { rating });
+  const advanced = moveTo(rated, rated.cursor + 1, true);
+  return advanced === rated ? moveTo(rated, firstUnrated(rated) ?? rated.cursor, true) : advanced;
+}
+
+/** Rate the current step wrong, and every unrated step before it good. */
+export function markFirstError(state: Ratings): Ratings {
+  if (state.cursor !== currentStep(state)) return state;
+  const marks = state.marks.map((mark, index): Mark =>
+    index < state.cursor && isUnrated(mark) ? { ...mark, rating: 1 } : mark,
+  );
+  return rate({ ...state, marks }, -1);
+}
+
+export function toggleFlag(state: Ratings): Ratings {
+  return markCurrent(state, { flagged: !currentMark(state).flagged });
+}
+
+/** Take in alternatives for `step`. The cursor goes on to the first of them if it was waiting on that step. */
+export function offer(state: Ratings, step: number, texts: string[], most: number): Ratings {
+  const before = state.alternatives[step] ?? [];
+  const after = withNew(before, texts).slice(0, most);
+  if (after.length <= before.length) return state;
+  const waiting = before.length === 0 && state.cursor === step && firstError(state) === step;
+  const cursor = waiting ? step + 1 : state.cursor;
+  return { ...state, alternatives: { ...state.alternatives, [step]: after }, cursor };
+}
