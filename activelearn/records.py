@@ -1,5 +1,6 @@
 """The plain data that every part shares. Field names and their order are PRM800K's."""
 
+import unicodedata
 from enum import StrEnum
 from typing import Literal
 
@@ -96,7 +97,7 @@ class Label(Struct):
     def ratings(self) -> list[Rating | None]:
         """The rating of each step taken. A step that the labeler wrote counts as +1."""
         taken = (step.taken for step in self.steps)
-        return [1 if isinstance(one, HumanCompletion) else one and one.rating for one in taken]
+        return [1 if isinstance(one, HumanCompletion) else one.rating if one else None for one in taken]
 
     @property
     def first_error(self) -> int | None:
@@ -130,4 +131,4 @@ class Record(Struct):
 
 def collapse_spacing(text: str) -> str:
     """Give the form in which two texts count as the same problem."""
-    return " ".join(text.split())
+    return unicodedata.normalize("NFC", " ".join(text.split()))

@@ -1,4 +1,59 @@
+"""Points Stepmark at a throwaway data folder and database, before Django reads its settings."""
+
+import os
+import tempfile
+from contextlib import ExitStack
+
+import django
+import pytest
+from django.conf import settings as django_settings
 from hypothesis import settings
+
+from tests.support import servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+# These import Stepmark's tables, so they can only be loaded once Django is set up.
+FIXTURE_MODULES = ["tests.support.fixtures", "tests.support.browser", "tests.support.tiny_model"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database", choices=["sqlite", "postgresql"], default="sqlite")
+
+
+def pytest_configure(config):
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    for name in ("DATABASE_URL", "REDIS_URL", "STEPMARK_URL"):
+        os.environ.pop(name, None)
+    os.environ |= {
+        "STEPMARK_HOME": stack.enter_context(tempfile.TemporaryDirectory(prefix="stepmark-")),
+        "DJANGO_SETTINGS_MODULE": "labeler.settings",
+        "DJANGO_ALLOW_ASYNC_UNSAFE": "true",  # Playwright keeps an event loop in the test's thread
+        "OMP_NUM_THREADS": "1",
+    }
+    if config.getoption("database") == "postgresql":
+        try:
+            os.environ["DATABASE_URL"] = stack.enter_context(servers.Postgres()).url
+        except pytest.skip.Exception as missing:
+            pytest.exit(f"Skipped every test on PostgreSQL: {missing}", returncode=0)
+    else:
+        # A file, so that other threads and processes see the test's database.
+        django_settings.DATABASES["default"]["TEST"] = {
+            "NAME": django_settings.STEPMARK_HOME / "test.sqlite3"
+        }
+    django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    django.setup()
+    for module in FIXTURE_MODULES:
+        config.pluginmanager.import_plugin(module)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        uses_tables = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
+            "django_db"
+        )
+        if uses_tables and "page" not in item.fixturenames:
+            item.add_marker("database")

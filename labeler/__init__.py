@@ -1,0 +1,1 @@
+"""The platform: one Django project and app. It never imports torch."""

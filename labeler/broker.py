@@ -1,0 +1,25 @@
+"""The Celery application, and the one message that is ever sent through it."""
+
+import logging
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+
+DEFAULT_QUEUE = "default"
+GPU_QUEUE = "gpu"
+PERFORM_RUN = "stepmark.perform_run"
+
+logger = logging.getLogger(__name__)
+
+app = Celery("stepmark")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+
+
+def send_run(run_id: int, queue: str) -> None:
+    """Ask a worker to perform a run. If the broker is down, a worker's next sweep asks again."""
+    try:
+        with app.connection_for_write(connect_timeout=2) as connection:
+            connection.ensure_connection(max_retries=0)
+            app.send_task(PERFORM_RUN, [run_id], queue=queue, connection=connection)
+    except OperationalError as error:
+        logger.warning("Run %s waits for the broker: %s", run_id, error)

@@ -1,0 +1,30 @@
+"""The `stepmark` command: Django's management commands, with a help page of our own."""
+
+import os
+import sys
+from importlib.metadata import version
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "labeler.settings"
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        sys.exit(f"Error: {error}")
+    match sys.argv[1:]:
+        case [] | ["help" | "-h" | "--help"]:
+            print(_overview())
+        case ["version" | "--version"]:
+            print(version("stepmark"))
+        case arguments:
+            execute_from_command_line(["stepmark", *arguments])
+
+
+def _overview() -> str:
+    names = sorted(name for name, app in get_commands().items() if app == "labeler")
+    lines = [f"  {name:10}{load_command_class('labeler', name).help}" for name in names]
+    return "\n".join(["usage: stepmark COMMAND ...", "", *lines, "", "`stepmark COMMAND --help` says more."])

@@ -1,0 +1,85 @@
+"""What every command shares: a ready database, and mistakes that end in one clear line."""
+
+import os
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError as ModelValidationError
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+from rest_framework.exceptions import ValidationError
+
+from activelearn.errors import Cancelled, UserError
+from labeler.api.errors import describe
+from labeler.models import Project, User
+
+INTERRUPTED = 130
+
+
+class StepmarkCommand(BaseCommand):
+    """Subclasses write `run`. Results go to standard output; progress and remarks to standard error."""
+
+    needs_database = True
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        *(
+            "--version",
+            "--verbosity",
+            "--settings",
+            "--pythonpath",
+            "--traceback",
+            "--no-color",
+            "--force-color",
+        )
+    }
+
+    def run(self, **options: Any) -> None:
+        raise NotImplementedError
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.stderr.style_func = None  # remarks are not errors
+        try:
+            if self.needs_database:
+                prepare_database()
+            self.run(**options)
+        except UserError as error:
+            raise CommandError(error) from error
+        except (ValidationError, ModelValidationError) as error:
+            raise CommandError(describe(error)) from error
+        except OperationalError as error:
+            raise CommandError(f"The database failed: {' '.join(str(error).split())}") from error
+        except (KeyboardInterrupt, Cancelled):
+            raise CommandError("Stopped.", returncode=INTERRUPTED) from None
+        except BrokenPipeError:
+            # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except OSError as error:
+            raise CommandError(f"{error.filename}: {error.strerror}." if error.filename else error) from error
+
+
+def prepare_database() -> None:
+    """Create or upgrade the tables. The lock is in the data folder, which an instance's hosts share."""
+    with FileLock(settings.STEPMARK_HOME / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0)
+
+
+def find_project(slug: str) -> Project:
+    if project := Project.objects.filter(slug=slug).first():
+        return project
+    known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True))
+    others = f" There are: {known}." if known else ""
+    raise UserError(f"There is no project {slug!r}.{others} `stepmark project create {slug}` makes it.")
+
+
+def find_user(name: str) -> User:
+    if user := User.objects.filter(username=name).first():
+        return user
+    raise UserError(f"There is no user {name!r}. `stepmark user add {name}` makes the account.")

@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from activelearn.errors import UserError
+from labeler.actions.accounts import add_user, issue_sign_in_link, issue_token
+from labeler.management.base import StepmarkCommand, find_project, find_user
+from labeler.models import Role
+
+
+class Command(StepmarkCommand):
+    help = "Add a person, or print a sign-in link or an API token for one."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        add = actions.add_parser("add", help="make an account, or give one a role, and print a sign-in link")
+        add.add_argument("name")
+        add.add_argument("--project", metavar="SLUG")
+        add.add_argument("--role", choices=[Role.LABELER.value, Role.LEAD.value], help="default: labeler")
+        add.add_argument("--admin", action="store_true", help="admin over all projects")
+        actions.add_parser("link", help="print a new one-time sign-in link").add_argument("name")
+        actions.add_parser("token", help="print a new API token").add_argument("name")
+
+    def run(self, **options: Any) -> None:
+        if options["action"] == "token":
+            self.stdout.write(issue_token(find_user(options["name"])))
+        elif options["action"] == "link":
+            self.stdout.write(issue_sign_in_link(find_user(options["name"])))
+        else:
+            if options["role"] and not options["project"]:
+                raise UserError("A role belongs to a project: add --project SLUG.")
+            project = find_project(options["project"]) if options["project"] else None
+            role = Role(options["role"]) if options["role"] else None
+            user = add_user(options["name"], admin=options["admin"], project=project, role=role)
+            self.stdout.write(issue_sign_in_link(user))

@@ -1,0 +1,31 @@
+"""The tables and their constraints."""
+
+from labeler.models.accounts import ApiToken, SignInLink, User
+from labeler.models.labels import Label
+from labeler.models.pool import Candidate, Problem, Solution
+from labeler.models.projects import Membership, Project, Role
+from labeler.models.queue import Assignment, Batch, Slot, Task
+from labeler.models.reward_models import Model, Score
+from labeler.models.runs import LogLine, Run, Worker
+
+__all__ = [
+    "ApiToken",
+    "Assignment",
+    "Batch",
+    "Candidate",
+    "Label",
+    "LogLine",
+    "Membership",
+    "Model",
+    "Problem",
+    "Project",
+    "Role",
+    "Run",
+    "Score",
+    "SignInLink",
+    "Slot",
+    "Solution",
+    "Task",
+    "User",
+    "Worker",
+]

@@ -1,0 +1,99 @@
+"""Labels. What a row says never changes: a correction is a new revision."""
+
+from typing import Self
+
+import msgspec
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from activelearn import records
+from activelearn.records import FINISHED, FinishReason, Split
+from labeler.models.accounts import User
+from labeler.models.choices import choices_of
+from labeler.models.pool import Problem, Solution
+from labeler.models.projects import Project
+from labeler.models.queue import Assignment
+
+
+class LabelQuerySet(models.QuerySet["Label"]):
+    def current(self) -> Self:
+        """The latest revision of each label: what a full export holds."""
+        return self.filter(is_current=True)
+
+    def resolved(self) -> Self:
+        """Finished labels of ordinary tasks, in any split: what models are trained and judged on."""
+        return self.current().filter(finish_reason__in=FINISHED, is_quality_control=False, is_screening=False)
+
+    def trainable(self) -> Self:
+        return self.resolved().filter(problem__split=Split.TRAIN, problem__is_retired=False)
+
+
+class Label(models.Model):
+    class Source(models.TextChoices):
+        PERSON = "person"
+        IMPORT = "import"
+        MODEL = "model"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="labels")
+    problem = models.ForeignKey(Problem, models.PROTECT, related_name="labels")
+    solution = models.ForeignKey(Solution, models.PROTECT, null=True, related_name="labels")
+    assignment = models.ForeignKey(
+        Assignment, models.PROTECT, null=True, related_name="labels", db_index=False
+    )
+    revision = models.PositiveIntegerField(default=1)
+    is_current = models.BooleanField(default=True)
+
+    source = models.CharField(max_length=10, choices=Source)
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="labels")
+    model_name = models.CharField(max_length=500, blank=True, help_text="Which model, if one made it.")
+    labeler = models.CharField(max_length=200, help_text="The UUID that exports show.")
+    created_at = models.DateTimeField(default=timezone.now)
+    generation = models.IntegerField(null=True)
+    score = models.FloatField(null=True, help_text="The solution's score when it was picked.")
+    is_quality_control = models.BooleanField(default=False)
+    is_screening = models.BooleanField(default=False)
+    guide_version = models.PositiveIntegerField(null=True)
+
+    # Text, because JSONB reorders keys and rewrites numbers.
+    body = models.TextField(help_text="PRM800K's label object, as JSON. Set it through `content`.")
+    original = models.TextField(null=True, help_text="An imported PRM800K record, as it came.")
+    digest = models.CharField(max_length=32, null=True, help_text="The identity of an imported label.")
+
+    # Copied out of the body, to filter and count by.
+    finish_reason = models.CharField(max_length=12, choices=choices_of(FinishReason))
+    first_error = models.PositiveIntegerField(null=True, help_text="From 0.")
+    total_time = models.BigIntegerField(help_text="Milliseconds.")
+    good_steps = models.PositiveIntegerField(help_text="Steps taken that are rated +1.")
+    neutral_steps = models.PositiveIntegerField(help_text="Steps taken that are rated 0.")
+    is_flagged = models.BooleanField(help_text="The labeler was unsure of a step.")
+
+    # What PRM800K has no place for.
+    note = models.TextField(blank=True, help_text="Why the task was left, or what the error is.")
+    doubts_reference = models.BooleanField(default=False, help_text="The reference answer looks wrong.")
+    step_times = models.JSONField(default=list, help_text="Milliseconds spent on each step.")
+
+    objects = LabelQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "revision"], name="one_label_per_revision"),
+            models.UniqueConstraint(
+                fields=["project", "digest"], condition=Q(digest__isnull=False), name="one_label_per_record"
+            ),
+        ]
+        indexes = [models.Index(fields=["project", "generation"], name="labels_by_generation")]
+
+    @property
+    def content(self) -> records.Label:
+        return msgspec.json.decode(self.body, type=records.Label)
+
+    @content.setter
+    def content(self, label: records.Label) -> None:
+        self.body = msgspec.json.encode(label).decode()
+        self.finish_reason = label.finish_reason
+        self.first_error = label.first_error
+        self.total_time = label.total_time
+        ratings = label.ratings
+        self.good_steps, self.neutral_steps = ratings.count(1), ratings.count(0)
+        self.is_flagged = any(one.flagged for step in label.steps for one in step.completions or ())

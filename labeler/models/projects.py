@@ -1,0 +1,90 @@
+"""Projects, their settings, and who works on them."""
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from labeler.models.accounts import User
+
+DEFAULT_BASE_MODEL = "HuggingFaceTB/SmolLM2-135M"
+
+
+def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class Role(models.TextChoices):
+    """In rising order: each may do all that the one before it may."""
+
+    LABELER = "labeler"
+    LEAD = "lead"
+    ADMIN = "admin"
+
+    def covers(self, needed: "Role") -> bool:
+        return Role.values.index(self) >= Role.values.index(needed)
+
+
+class Project(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100, help_text="The title on the project's pages.")
+    created_at = models.DateTimeField(default=timezone.now)
+    active_model = models.ForeignKey("Model", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    overlap = models.PositiveSmallIntegerField(
+        default=1, validators=between(1, 50), help_text="How many people label each task of a new batch."
+    )
+    lease_seconds = models.PositiveIntegerField(
+        default=1800,
+        validators=between(1, 30 * 86400),
+        help_text="How long a task waits for a silent labeler before it goes to someone else.",
+    )
+    phase = models.PositiveSmallIntegerField(
+        default=2,
+        choices=[(1, "1"), (2, "2")],
+        help_text="2: rate a whole solution. 1: build one from candidates, step by step.",
+    )
+    show_all_steps = models.BooleanField(
+        default=False, help_text="Show the whole solution at once instead of one step at a time."
+    )
+    alternatives = models.PositiveSmallIntegerField(
+        default=0,
+        validators=between(0, 4),
+        help_text="How many alternatives to rate for the first wrong step.",
+    )
+    base_model = models.CharField(
+        max_length=500,
+        default=DEFAULT_BASE_MODEL,
+        help_text="The causal language model that reward models start from: a hub name or a folder.",
+    )
+    generator_model = models.CharField(
+        max_length=500,
+        blank=True,
+        help_text="The model that samples solutions: a hub name, a folder, or its name at the generator URL.",
+    )
+    generator_url = models.CharField(
+        max_length=500,
+        blank=True,
+        help_text="An OpenAI-compatible server, such as http://localhost:8001/v1. Empty: the worker samples.",
+    )
+    generator_prompt = models.TextField(
+        blank=True, help_text="What the generator is asked, with {problem} in it. Empty: the default."
+    )
+    generator_chat = models.BooleanField(default=True, help_text="Use the chat format. Off for a base model.")
+
+    def role_of(self, user: User) -> Role | None:
+        if user.is_admin:
+            return Role.ADMIN
+        role = self.memberships.filter(user=user).values_list("role", flat=True).first()
+        return Role(role) if role else None
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(
+        max_length=10, choices=[(role.value, role.value) for role in (Role.LABELER, Role.LEAD)]
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_project")]

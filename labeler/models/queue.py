@@ -1,0 +1,75 @@
+"""The queue: a batch has tasks, a task has a slot per wanted label, and an assignment claims a slot."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from labeler.models.accounts import User
+from labeler.models.pool import Problem, Solution
+from labeler.models.projects import Project
+
+
+class Batch(models.Model):
+    """Frozen when selected: the scores of `model`, `strategy`, `settings` and `seed` imply its tasks."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="batches")
+    generation = models.IntegerField()
+    strategy = models.CharField(max_length=40)
+    settings = models.JSONField(default=dict)
+    seed = models.BigIntegerField()
+    model = models.ForeignKey("Model", models.PROTECT, null=True, related_name="batches")
+    run = models.OneToOneField("Run", models.SET_NULL, null=True, related_name="batch")
+    note = models.TextField(blank=True, help_text="How it was drawn, and why it is short if it is.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "generation"], name="one_batch_per_generation")
+        ]
+
+
+class Task(models.Model):
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="tasks")
+    problem = models.ForeignKey(Problem, models.PROTECT, related_name="tasks")
+    solution = models.OneToOneField(Solution, models.PROTECT, null=True, help_text="Null in phase 1.")
+    reason = models.CharField(max_length=20, help_text="Why it was picked. Labelers never see it.")
+    score = models.FloatField(null=True, help_text="The solution's score when it was picked.")
+
+
+class Assignment(models.Model):
+    """One person's claim on a task. It is never handed on, so its owner can always submit."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="assignments")
+    task = models.ForeignKey(Task, models.PROTECT, related_name="assignments")
+    user = models.ForeignKey(User, models.PROTECT, related_name="assignments", db_index=False)
+    draft = models.JSONField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    submitted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "task"], name="one_assignment_per_person")]
+
+
+class Slot(models.Model):
+    """One row per wanted label: counting leases instead races on PostgreSQL."""
+
+    class State(models.TextChoices):
+        WANTED = "wanted"
+        FILLED = "filled"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="slots", db_index=False)
+    task = models.ForeignKey(Task, models.PROTECT, related_name="slots")
+    position = models.BigIntegerField(help_text="The lowest is served first.")
+    state = models.CharField(max_length=10, choices=State, default=State.WANTED)
+    holder = models.OneToOneField(Assignment, models.PROTECT, null=True, related_name="slot")
+    leased_until = models.DateTimeField(default=timezone.now, help_text="From then on anyone may claim it.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "position"], condition=Q(state="wanted"), name="wanted_slots"),
+            models.Index(
+                fields=["project", "holder"],
+                condition=Q(state="wanted", holder__isnull=False),
+                name="held_slots",
+            ),
+        ]

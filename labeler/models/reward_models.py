@@ -1,0 +1,55 @@
+"""Models, and the scores that they gave."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from labeler.models.labels import Label
+from labeler.models.pool import Problem, Solution
+from labeler.models.projects import Project
+
+
+class Model(models.Model):
+    """Never changed once written."""
+
+    class Kind(models.TextChoices):
+        PRM = "prm"
+        ORM = "orm"
+        LANGUAGE = "language"
+
+    class Origin(models.TextChoices):
+        TRAINED = "trained"
+        BROUGHT = "brought"
+        IMPORTED = "imported"  # only its scores came, with a pool
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="models")
+    name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=10, choices=Kind)
+    origin = models.CharField(max_length=10, choices=Origin)
+    base = models.CharField(max_length=500, blank=True)
+    folder = models.CharField(max_length=200, blank=True, help_text="The checkpoint, under STEPMARK_HOME.")
+    options = models.JSONField(default=dict)
+    metrics = models.JSONField(default=dict)
+    labels = models.ManyToManyField(Label, related_name="models", help_text="What it was trained on.")
+    problems = models.ManyToManyField(Problem, related_name="models", help_text="What it was trained on.")
+    run = models.OneToOneField("Run", models.SET_NULL, null=True, related_name="model")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_model_per_name")]
+
+    @property
+    def path(self) -> Path:
+        return Path(settings.STEPMARK_HOME, self.folder)
+
+
+class Score(models.Model):
+    model = models.ForeignKey(Model, models.CASCADE, related_name="scores", db_index=False)
+    solution = models.ForeignKey(Solution, models.CASCADE, related_name="scores")
+    value = models.FloatField(help_text="The whole solution's score: higher is more convincing.")
+    steps = models.JSONField(null=True, help_text="For each step, [P(-1), P(0), P(+1)].")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "solution"], name="one_score_per_model")]

@@ -1,0 +1,58 @@
+"""What a Celery worker does: perform runs, and sweep for those that were dropped."""
+
+import logging
+import pkgutil
+import threading
+from importlib import import_module
+from typing import Any
+
+from celery import signals
+from django.db import DatabaseError, close_old_connections, connection
+
+from labeler import actions
+from labeler.actions import heartbeat, runs
+from labeler.broker import PERFORM_RUN, app
+
+SWEEP_SECONDS = 15
+
+logger = logging.getLogger(__name__)
+
+# Each kind of run is declared beside its action, so a worker has to load them all.
+for module in pkgutil.walk_packages(actions.__path__, f"{actions.__name__}."):
+    import_module(module.name)
+
+
+@app.task(name=PERFORM_RUN)
+def perform_run(run_id: int) -> None:
+    try:
+        runs.perform_queued(run_id)
+    finally:
+        connection.close()
+
+
+@signals.worker_shutting_down.connect
+def hand_back_runs(**_: Any) -> None:
+    heartbeat.shutting_down.set()
+
+
+def sweep_until_shutdown(worker: str, queue: str) -> None:
+    while not heartbeat.shutting_down.is_set():
+        try:
+            close_old_connections()
+            runs.mark_worker_alive(worker, queue)
+            runs.recover_runs()
+        except DatabaseError as error:
+            logger.warning("The sweep waits for the database: %s", error)
+        heartbeat.shutting_down.wait(SWEEP_SECONDS)
+
+
+def work(worker: str, queue: str, concurrency: int) -> None:
+    """Serve one queue until a signal stops the process."""
+    threading.Thread(target=sweep_until_shutdown, args=(worker, queue), daemon=True).start()
+    # Threads are enough, as torch and the grader run in subprocesses, and they can be told of a shutdown.
+    options = ["--pool=threads", f"--concurrency={concurrency}", f"--queues={queue}", f"--hostname={worker}"]
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    try:
+        app.worker_main(["--quiet", "worker", *options, *alone])
+    finally:
+        runs.forget_worker(worker)

@@ -1,0 +1,28 @@
+"""The URL table. Each API module lists its own routes."""
+
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularAPIView
+
+from labeler import pages
+
+API_MODULES = [
+    "batches",
+    "exports",
+    "generation",
+    "imports",
+    "labeling",
+    "projects",
+    "reward_models",
+    "runs",
+    "sessions",
+]
+
+urlpatterns = [
+    path("healthz", pages.health),
+    path("api/v1/schema", SpectacularAPIView.as_view()),
+    *(path("api/v1/", include(f"labeler.api.{module}")) for module in API_MODULES),
+    re_path(r"^sign-in(?:/|$)", pages.public_page),
+    re_path(r"^(?!api/|static/)", pages.page),
+]
+handler404 = pages.not_found
+handler500 = pages.server_error

@@ -1,0 +1,164 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from labeler.actions.assignments import release, renew_lease
+from labeler.actions.projects import change_settings
+from labeler.models import Assignment, Label, Slot
+from labeler.queries.progress import queue_counts
+from tests.support.factories import client_for, make_user, queue_tasks
+
+SOLVED = {"ratings": [1, 1, 1], "finish_reason": "solution", "total_time": 9000}
+GIVEN_UP = {"ratings": [1], "finish_reason": "give_up", "total_time": 9000}
+
+
+def ask(api, **body):
+    response = api.post("/api/v1/projects/math/next", body)
+    assert response.status_code in (200, 204)
+    return response.json()["assignment"] if response.status_code == 200 else None
+
+
+def submit(api, assignment, body=SOLVED):
+    assert api.put(f"/api/v1/assignments/{assignment}/label", body).status_code == 200
+
+
+def task_of(assignment):
+    return Assignment.objects.get(pk=assignment).task_id
+
+
+def let_leases_run_out():
+    Slot.objects.update(leased_until=timezone.now() - timedelta(seconds=1))
+
+
+def at_once(function, arguments):
+    gate = threading.Barrier(len(arguments))
+
+    def call(argument):
+        gate.wait()
+        try:
+            return function(argument)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(arguments)) as threads:
+        return list(threads.map(call, arguments))
+
+
+@pytest.fixture
+def team(project):
+    return lambda size: [client_for(make_user(project)) for _ in range(size)]
+
+
+def test_twenty_people_asking_at_once_share_twelve_tasks(transactional_db, project, team):
+    queue_tasks(project, 12)
+    answers = at_once(ask, team(20))
+    assert answers.count(None) == 8
+    assert len({task_of(assignment) for assignment in answers if assignment}) == 12
+
+
+def test_two_tabs_asking_at_once_get_the_same_task(transactional_db, project, labeler_api):
+    queue_tasks(project, 5)
+    assert len(set(at_once(ask, [client_for(labeler_api.user) for _ in range(6)]))) == 1
+
+
+def test_retries_that_arrive_together_store_one_label(transactional_db, project, labeler_api):
+    queue_tasks(project)
+    assignment = ask(labeler_api)
+    at_once(lambda api: submit(api, assignment), [client_for(labeler_api.user) for _ in range(6)])
+    assert Label.objects.count() == 1
+
+
+def test_a_person_gets_the_task_they_hold_unless_they_ask_for_one_more(project, labeler_api):
+    queue_tasks(project, 2)
+    first = ask(labeler_api)
+    second = ask(labeler_api, holding=[first])
+    assert second not in (first, None)
+    assert ask(labeler_api) == first
+    assert ask(labeler_api, holding=[first]) == second
+    assert ask(labeler_api, holding=[first, second]) is None
+
+
+def test_overlap_gives_a_task_to_that_many_people_and_to_nobody_twice(project, team):
+    change_settings(project, overlap=2)
+    queue_tasks(project)
+    first, second, third = team(3)
+    held = ask(first)
+    assert ask(first, holding=[held]) is None
+    submit(first, held)
+    assert ask(first) is None
+    assert task_of(ask(second)) == task_of(held)
+    assert ask(third) is None
+
+
+def test_a_task_goes_to_someone_else_when_its_lease_runs_out(project, team):
+    queue_tasks(project)
+    slow, other = team(2)
+    held = ask(slow)
+    assert ask(other) is None
+    let_leases_run_out()
+    assert task_of(ask(other)) == task_of(held)
+    assert ask(slow) is None
+
+
+def test_a_late_submit_is_kept_and_so_is_the_new_holders(project, team):
+    queue_tasks(project)
+    slow, other = team(2)
+    late = ask(slow)
+    let_leases_run_out()
+    second = ask(other)
+    submit(slow, late)
+    assert queue_counts(project) == {"open": 0, "leased": 0}
+    submit(other, second)
+    assert Label.objects.current().count() == 2
+
+
+def test_a_late_submit_fills_a_free_slot_before_someone_elses(project, team):
+    change_settings(project, overlap=2)
+    queue_tasks(project)
+    slow, other = team(2)
+    late = ask(slow)
+    let_leases_run_out()
+    second = ask(other)
+    submit(slow, late)
+    assert queue_counts(project) == {"open": 0, "leased": 1}
+    assert ask(other) == second
+
+
+def test_a_task_given_up_goes_to_someone_else_and_is_not_trained_on(project, team):
+    queue_tasks(project)
+    stuck, other = team(2)
+    held = ask(stuck)
+    submit(stuck, held, GIVEN_UP)
+    assert ask(stuck) is None
+    assert task_of(ask(other)) == task_of(held)
+    assert not Label.objects.trainable().exists()
+
+
+def test_a_released_task_can_come_back_to_the_same_person(project, labeler_api):
+    queue_tasks(project)
+    held = ask(labeler_api)
+    release(Assignment.objects.get(pk=held))
+    assert queue_counts(project) == {"open": 1, "leased": 0}
+    assert ask(labeler_api) == held
+
+
+def test_a_lease_is_renewed_until_someone_else_has_the_task(project, team):
+    queue_tasks(project)
+    holder, other = team(2)
+    held = Assignment.objects.get(pk=ask(holder))
+    release(held)
+    assert renew_lease(held)
+    assert ask(other) is None
+    let_leases_run_out()
+    ask(other)
+    assert not renew_lease(held)
+
+
+def test_batches_are_served_in_the_order_they_were_opened(project, labeler_api):
+    older = queue_tasks(project)
+    queue_tasks(project)
+    assert task_of(ask(labeler_api)) == older.tasks.get().pk

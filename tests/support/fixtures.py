@@ -1,0 +1,55 @@
+"""Fixtures for every test. One that performs a run needs `transactional_db`: its heartbeat is a thread."""
+
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+
+from labeler.actions.projects import create_project
+from tests.support.factories import client_for, make_user
+from tests.support.instance import Instance
+
+
+@pytest.fixture
+def project(db):
+    return create_project("math")
+
+
+@pytest.fixture
+def labeler_api(project):
+    return client_for(make_user(project, "labeler"))
+
+
+@pytest.fixture
+def lead_api(project):
+    return client_for(make_user(project, "lead"))
+
+
+@pytest.fixture
+def admin_api(project):
+    return client_for(make_user(project, "admin"))
+
+
+@pytest.fixture
+def stepmark(transactional_db):
+    """Run a command in this process, and get its standard output. A mistake raises `CommandError`."""
+
+    def run(*arguments):
+        output = StringIO()
+        call_command(*map(str, arguments), stdout=output)
+        return output.getvalue()
+
+    return run
+
+
+@pytest.fixture
+def instance(transactional_db, settings):
+    """Real processes on this test's own database and data folder: `.serve()`, `.work()`, `.run(...)`."""
+    database = connection.settings_dict
+    if connection.vendor == "sqlite":
+        url = f"sqlite:///{database['NAME']}"
+    else:
+        url = "postgres://{USER}@{HOST}:{PORT}/{NAME}".format(**database)
+    with Instance(settings.STEPMARK_HOME, DATABASE_URL=url) as instance:
+        yield instance

@@ -1,0 +1,114 @@
+"""Throwaway servers on loopback."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+
+def find_program(*names):
+    """The path of a program. Without it a user's run skips the test, and CI fails."""
+    debian = sorted(str(folder) for folder in Path("/usr/lib/postgresql").glob("*/bin"))
+    search = os.pathsep.join([*reversed(debian), os.environ["PATH"]])
+    for name in names:
+        if path := shutil.which(name, path=search):
+            return path
+    return missing(f"{names[0]} is not installed")
+
+
+def missing(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=60):
+    """Poll until `condition()` is truthy, and return that."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still waiting after {seconds} s for {condition}"
+        time.sleep(0.1)
+    return value
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Server:
+    """Runs inside a `with`, where it can also be stopped and started again."""
+
+    stop_signal = signal.SIGTERM
+
+    def __enter__(self):
+        self.port = free_port()
+        self.folder = tempfile.mkdtemp(prefix="stepmark-server-")
+        self.prepare()
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def prepare(self):
+        pass
+
+    def stop(self):
+        self.process.send_signal(self.stop_signal)
+        self.process.wait()
+
+
+class Postgres(Server):
+    stop_signal = signal.SIGINT
+
+    def __init__(self, *, durable=False):
+        self.programs = Path(find_program("initdb")).parent
+        self.durable = durable
+        self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
+
+    @property
+    def url(self):
+        return f"postgres://stepmark@127.0.0.1:{self.port}/postgres"
+
+    def prepare(self):
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        options = ["--username=stepmark", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
+        assert self._spawn("initdb", "-D", self.folder, *options).wait() == 0
+
+    def start(self):
+        address = ["-h", "127.0.0.1", "-p", str(self.port)]
+        durability = [] if self.durable else ["-F"]
+        self.process = self._spawn("postgres", "-D", self.folder, "-k", "", *address, *durability)
+        wait_for(lambda: self._spawn("pg_isready", "-U", "stepmark", *address).wait() == 0)
+
+    def _spawn(self, program, *arguments):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        return subprocess.Popen(
+            [self.programs / program, *arguments], user=self.user, cwd=self.folder, **quiet
+        )
+
+
+class Redis(Server):
+    def __init__(self):
+        self.program = find_program("redis-server", "valkey-server")
+
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}/0"
+
+    def start(self):
+        command = [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
+        wait_for(lambda: is_listening(self.port))
