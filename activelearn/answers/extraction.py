@@ -1,0 +1,161 @@
+"""Find the final answer in a response. Only a marked answer counts: the last number in a text is a guess."""
+
+import re
+from typing import NamedTuple
+
+from activelearn.answers.brackets import closing_brace
+from activelearn.answers.notation import unwrap
+
+END_OF_TEXT = re.compile(r"<\|[\w-]{1,30}\|>|</s>|<end_of_turn>")
+BOX = re.compile(r"\\(?:boxed|fbox|framebox)(?![a-zA-Z])\s*")
+BETWEEN_BOXES = re.compile(r"(?:[\s$,;]|\\[][(), ]|\\q?quad|\\text\{|\}|and|or|[a-z](?:_\w)?\s*=){1,30}")
+JOINS_BOXES = re.compile(r"[,;]|and|or")
+ANSWER_LINE = re.compile(
+    r"""^\#{1,4}[ ]*(?i:(?:final[ ])?answer):?[ ]*\n\s*(?P<heading>\S.*(?:\n.+)*)
+      | \#{4}[ ]*(?P<number>-?\\?\$?[\d,./]*\d%?)\.?[ ]*$
+      | ^(?:\#{4}|A:)[ ]*(?!\#|\*|Step\b|Conclusion|Solution|\d+\.[ ])(?P<last>\S.*)\Z
+      | <answer>\s*(?P<tagged>[^<]+)</answer>""",
+    re.MULTILINE | re.VERBOSE,
+)
+ANSWER_PHRASE = re.compile(
+    r"""(?:(?<!if[ ]the[ ])(?<!whether[ ]the[ ])(?<!suppose[ ]the[ ])
+           \b(?:answer|(?:correct|right|best)[ ](?:choice|option))
+           (?:[ ]to[ ](?:the|this)[ ](?:problem|question))?\**
+           [ ](?:is|would[ ]be|should[ ]be|must[ ]be|will[ ]be)\b(?:[ ](?:therefore|thus|indeed)\b)?
+        | (?:^[ *\#]*|[.!][ *]+|\b(?:final|correct|the|our|my)[ ])answer\**[ ]?(?=[:=]|\*\*\n)
+       )(?:\*\*)?[:=]?(?:\*\*(?=\s))?\s*""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+MATH = r"\$\$[^$]+\$\$|\$(?:\\.|[^$\n\\])+\$(?!\d)|\\\[[\s\S]+?\\\]|\\\(.+?\\\)"
+SENTENCE = re.compile(rf"(?:(?:{MATH})|[ap]\.m\.|(?<=\b[A-J])\. (?=\S)|\.(?=[^\s*])|[^.\n])+")
+REASON = re.compile(
+    r",? (?:because|since|which|as|so|but|when|where)\b|, (?=[a-z]{2,} )(?!and|or)| \((?=[a-z]{3})"
+)
+NO_VALUE = re.compile(
+    r"(?i)(?:not|that|what|to|in|as|given|obtained|found|correct|wrong|the (?:same|\w+ of))\b"
+)
+DANGLING = re.compile(r"(?:[-+*/=^_({\[,:\\]|\b(?:and|or|the|is|of|to|then)|\\(?:frac|sqrt|cdot|times))$")
+FINISHED = re.compile(r"(?:[.!?$\]]|\\\)|\*\*|```|\\end\{\w+\*?\})[\"')]?$")
+WORKS_ON = re.compile(r"(?:[.,\n$] *)(?:#+ Step|Step \d|However|(?i:but|wait|next|now|then)|We|Let)\b")
+BOLD = re.compile(r"(?<![\w*)])\*\*(?!Step\b|\d+\. )([^*\n]{0,80}[^*\n:])\*\*(?!:)")
+LONE_CHOICE = re.compile(r"\(?[A-J]\)?\.?|(?:\([A-J]\)|[A-J][.)]) [^\n]{1,200}")
+
+
+class Found(NamedTuple):
+    """A marked answer, and where its mark starts and its text ends. `answer` is None if it was cut off."""
+
+    answer: str | None
+    start: int
+    end: int
+
+
+def extract_answer(response: str) -> str | None:
+    """Give the response's final answer as written, or None if it marks none or was cut off first."""
+    text = END_OF_TEXT.sub("", response).replace("\r\n", "\n").strip()
+    found = _last_box(text)
+    after_box = found.end if found else 0
+    line = _last_line(text, after_box)
+    phrase = _last_phrase(text, line.start if line else after_box)
+    if phrase and (not found or _corrects_a_box(text, phrase)):
+        found = phrase
+    elif line:
+        found = line
+    found = found or _last_bold(text)
+    if not found:
+        return text if LONE_CHOICE.fullmatch(text) else None
+    if not found.answer or _abandoned(text, found):
+        return None
+    return unwrap(found.answer) or None
+
+
+def _last_box(text: str) -> Found | None:
+    """Take the last box, with those listed just before it: `\\boxed{1} and \\boxed{2}` is one answer."""
+    boxes: list[Found] = []
+    for mark in reversed(list(BOX.finditer(text))):
+        box = _read_box(text, mark)
+        if box.answer == "":  # The prompt's "put your answer in \boxed{}", repeated.
+            continue
+        if boxes:
+            gap = text[box.end : boxes[0].start]
+            if not (box.answer and BETWEEN_BOXES.fullmatch(gap) and JOINS_BOXES.search(gap)):
+                break
+        elif box.answer is None:
+            return box
+        boxes.insert(0, box)
+    if not boxes:
+        return None
+    answers = dict.fromkeys(box.answer for box in boxes if box.answer)
+    return Found(", ".join(answers), boxes[0].start, boxes[-1].end)
+
+
+def _read_box(text: str, mark: re.Match[str]) -> Found:
+    at = mark.end()
+    if not text.startswith("{", at):
+        bare = re.compile(r"[^\s$]+(?=\$|\.?$)").match(text, at)
+        return Found(bare[0], mark.start(), bare.end()) if bare else Found("", mark.start(), at)
+    end = closing_brace(text, at)
+    if end is None:
+        return Found(None, mark.start(), len(text))
+    return Found(text[at + 1 : end].strip(), mark.start(), end + 1)
+
+
+def _last_line(text: str, start: int) -> Found | None:
+    marks = list(ANSWER_LINE.finditer(text, start))
+    if not marks:
+        return None
+    mark = marks[-1]
+    answer = mark[mark.lastgroup or 0].strip()
+    bold = BOLD.findall(answer)
+    return Found(bold[-1] if len(bold) == 1 else _complete(answer), mark.start(), mark.end())
+
+
+def _last_phrase(text: str, start: int) -> Found | None:
+    for mark in reversed(list(ANSWER_PHRASE.finditer(text, start))[-5:]):
+        sentence = SENTENCE.match(text[mark.end() : mark.end() + 1000])
+        if not sentence or NO_VALUE.match(sentence[0]) or sentence[0].startswith("#"):
+            continue
+        end = mark.end() + sentence.end()
+        answer = REASON.split(_first_sentence(sentence[0]))[0].strip()
+        went_on = answer != text[mark.end() :].strip()
+        if went_on and DANGLING.search(text[-20:].rstrip("*")):
+            return Found(None, mark.start(), end)
+        bold = BOLD.match(answer)
+        return Found(bold[1] if bold else _complete(answer), mark.start(), end)
+    return None
+
+
+def _first_sentence(text: str) -> str:
+    """Stop at a full stop that LaTeX custom puts inside the math: `$5.$ Next`."""
+    stop = re.search(r"\.(?:\$\$?|\\[])])", text)
+    return text[: stop.end()] if stop else text
+
+
+def _last_bold(text: str) -> Found | None:
+    """Take bold text from the last line, if it holds a value or ends the sentence."""
+    marks = list(BOLD.finditer(text, text.rfind("\n") + 1))
+    if not marks or not FINISHED.search(text):
+        return None
+    values = [mark for mark in marks if re.search(r"[\d\\]|^\(?[A-J]\b", mark[1])]
+    mark = (values or marks)[-1]
+    ends_a_sentence = text[mark.end() :] == "."
+    return Found(mark[1], mark.start(), mark.end()) if values or ends_a_sentence else None
+
+
+def _complete(answer: str) -> str | None:
+    unclosed = answer.count("{") > answer.count("}") or answer.count("\\[") > answer.count("\\]")
+    return None if unclosed or DANGLING.search(answer.rstrip("*")) else answer
+
+
+def _corrects_a_box(text: str, phrase: Found) -> bool:
+    return _is_called_final(text, phrase) and bool(re.search(r"\d", phrase.answer or ""))
+
+
+def _is_called_final(text: str, found: Found) -> bool:
+    return "final answer" in text[max(found.start - 25, 0) : found.start + 15].lower()
+
+
+def _abandoned(text: str, found: Found) -> bool:
+    """Tell whether the text worked on past this answer, and then stopped in mid-sentence."""
+    if FINISHED.search(text[-30:]) or not WORKS_ON.search(text, found.end, found.end + 200):
+        return False
+    return not (_is_called_final(text, found) or text.startswith(("#", "<"), found.start))

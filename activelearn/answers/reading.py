@@ -1,0 +1,185 @@
+"""Read a tidy answer's shape: a quantity, words, an equation, or a group of those."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from activelearn.answers.brackets import group_end, split_outside
+from activelearn.answers.notation import without_spaces
+from activelearn.answers.numbers import exact_value, ungroup
+from activelearn.answers.units import part_unit
+from activelearn.answers.words import as_math, is_prose, plain_words
+
+LIST, SET, MATRIX, RATIO = "list", "{}", "matrix", "ratio"
+
+SEPARATOR = r"[,;] ?(?:and |or )?| (?:and|or) |\\l?or(?![a-z])"
+REGION = re.compile(r"[<>]|\\(?:le|ge|ne|cup|cap|setminus|mathbb|notin)(?![a-zA-Z])")
+SET_BUILDER = re.compile(r"\\\{ ?[a-z] ?(?:\\in ?\\mathbb\{R\})? ?(?:[|:]|\\mid)(.+)\\\}")
+CLOCK = re.compile(r"([01]?\d|2[0-4])(?::([0-5]\d))?(?:([ap])m)?")
+NUMERAL = re.compile(r"(-?[\dA-Z]*\d[\dA-Z.]*|[A-F]{2,})(?:_\{\(?(\d\d?)\)?\}|\(?base(\d\d?)\)?)")
+SCALED_MATRIX = re.compile(r"([^&=]*?)(?:\\cdot)? ?\\begin\{pmatrix\}((?:(?!\\begin).)*)\\end\{pmatrix\}")
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number or a formula. `value` is set if it is a plainly written number."""
+
+    text: str
+    unit: str = ""
+    value: Fraction | None = None
+
+
+@dataclass(frozen=True)
+class Words:
+    """A name, a word or a sentence, in lower case."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A time of day. Without `a.m.` or `p.m.` it may also be a ratio."""
+
+    text: str
+    minutes: int
+    says_half_of_day: bool
+
+
+@dataclass(frozen=True)
+class Numeral:
+    """Digits in a stated base."""
+
+    text: str
+    base: int
+
+
+@dataclass(frozen=True)
+class Region:
+    """An inequality, or a set built from intervals."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Equation:
+    """The first and last sides of a chain of equalities. `name` is the first, if that only names the last."""
+
+    text: str
+    left: str
+    right: "Reading"
+    name: str | None
+
+
+@dataclass(frozen=True)
+class Group:
+    """Several parts. `kind` is their brackets, such as `[)`, or one of the constants above."""
+
+    text: str
+    kind: str
+    items: tuple["Reading", ...]
+
+
+Reading = Quantity | Words | Clock | Numeral | Region | Equation | Group
+
+
+def read(text: str) -> Reading:
+    """Read an answer that `tidy` has been over."""
+    text = as_math(text)
+    if found := SET_BUILDER.fullmatch(text):
+        return read(found[1].strip())
+    if len(split_outside(ungroup(text), SEPARATOR)) == 1 and not _is_bracketed(text):
+        text = ungroup(text)
+    items = _items(text)
+    if len(items) == 1:
+        return _read_one(items[0])
+    parts = tuple(map(read, items))
+    if any(isinstance(part, Region) for part in parts):
+        return Region(", ".join(part.text for part in parts))
+    return Group(text, LIST, parts)
+
+
+def quantity(text: str, unit: str = "") -> Quantity:
+    """Read a number or a formula that has no unit in it."""
+    text = text.removesuffix("...").strip()
+    return Quantity(text, unit, exact_value(without_spaces(text)))
+
+
+def _items(text: str) -> list[str]:
+    """Split a list, and write out both signs of each ±."""
+    items = []
+    for item in filter(None, split_outside(text, SEPARATOR)):
+        if re.search(r"\\(?:pm|mp)(?![a-zA-Z])", item) and not item.startswith(r"\{"):
+            items += [re.sub(r"\\mp", b, re.sub(r"\\pm(?![a-z])", a, item)) for a, b in ("+-", "-+")]
+        else:
+            items.append(item)
+    return items or [text]
+
+
+def _is_bracketed(text: str) -> bool:
+    return text.startswith(("(", "[", "{", r"\{")) and group_end(text) == len(text) and text[-1] in ")]}"
+
+
+def _read_one(text: str) -> Reading:
+    if equation := _read_equation(text):
+        return equation
+    if REGION.search(text):
+        return Region(text)
+    if special := _read_matrix(text) or _read_brackets(text) or _read_digits(text):
+        return special
+    amount, unit = part_unit(text)
+    if is_prose(amount):
+        return Words(plain_words(text))
+    return quantity(amount, unit)
+
+
+def _read_equation(text: str) -> Reading | None:
+    first, *others = split_outside(text, r"=|\\in(?![a-z])|\\approx")
+    if not others:
+        return None
+    name = without_spaces(first)
+    variable = r"(?:\\[a-zA-Z]+|[a-zA-Z])(?:_\{[^{}]*\})?"
+    is_name = re.fullmatch(rf"{variable}(?:(?:'|\^\{{-1\}})?\(\w+\))?|\((?:{variable},?)+\)|", name)
+    exact = split_outside(text, r"\\approx")[0]
+    if exact != text and not (is_name and exact == first) and not is_prose(exact):
+        return read(exact)
+    return Equation(text, first, read(others[-1]), name if is_name else None)
+
+
+def _read_matrix(text: str) -> Group | None:
+    found = SCALED_MATRIX.fullmatch(text)
+    if not found:
+        return None
+    factor = {"": "", "-": "-1"}.get(found[1].strip(), found[1])
+    rows = []
+    for row in filter(None, split_outside(found[2], r"\\\\(?:\[\w+\])?")):
+        cells = split_outside(row, "&")
+        scaled = [rf"({factor})\cdot({cell})" for cell in cells] if factor else cells
+        rows.append(Group(row, "()", tuple(map(read, scaled))))
+    return Group(text, MATRIX, tuple(rows))
+
+
+def _read_brackets(text: str) -> Reading | None:
+    if not _is_bracketed(text):
+        return None
+    inside = text.removeprefix("\\")[1:-1].removesuffix("\\").strip()
+    # In (1,200, 3) the spaces tell which commas part the items.
+    items = _items(ungroup(inside) if ", " in inside else inside)
+    if len(items) == 1:
+        return read(inside)
+    return Group(text, text.removeprefix("\\")[0] + text[-1], tuple(map(read, items)))
+
+
+def _read_digits(text: str) -> Reading | None:
+    """Read the forms whose digits are not a decimal number: 4:30 p.m., 1:2:3 and 52 in base 8."""
+    bare = re.sub(r"\\text\{([^{}]*)\}", r"\1", text).replace(" ", "")
+    clock = CLOCK.fullmatch(bare.lower().replace(".", "")) if not re.search(r"\.\d", bare) else None
+    if clock and (clock[2] or clock[3]):
+        hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
+        return Clock(bare, hour * 60 + int(clock[2] or 0), bool(clock[3]) or hour > 12)
+    if (numeral := NUMERAL.fullmatch(bare)) and not re.fullmatch(r"-?\d+[G-Z]", numeral[1]):
+        return Numeral(numeral[1], int(numeral[2] or numeral[3]))
+    first, *others = split_outside(text, ":")
+    if not others or is_prose(text):
+        return None
+    shares = tuple(quantity(rf"\frac{{{first}}}{{{other}}}") for other in others)
+    return shares[0] if len(shares) == 1 else Group(text, RATIO, shares)

@@ -1,0 +1,32 @@
+"""Give equivalent answers one key, so that they vote together without being compared pair by pair."""
+
+from activelearn.answers.comparison import Algebra
+from activelearn.answers.notation import tidy, without_spaces
+from activelearn.answers.reading import LIST, SET, Clock, Equation, Group, Numeral, Quantity, Reading, read
+from activelearn.answers.units import MULTIPLE, known_unit
+from activelearn.answers.words import chosen_letter
+
+
+def vote_key(answer: str, algebra: Algebra) -> str:
+    """Give a text that is the same for `0.5`, `\\frac12` and `x = 1/2`."""
+    text = tidy(answer)
+    return chosen_letter(text, alone=True) or _key(read(text), algebra)
+
+
+def _key(reading: Reading, algebra: Algebra) -> str:
+    match reading:
+        case Quantity(text, unit, value):
+            amount = algebra.fingerprint(text) if value is None else str(value)
+            known = known_unit(unit)
+            return f"{amount} {known.size}" if known and known.measure == MULTIPLE else amount
+        case Group(_, kind, items) if kind in (LIST, SET):
+            return "{" + ",".join(sorted(_key(item, algebra) for item in items)) + "}"
+        case Group(_, kind, items):
+            return f"{kind}<{','.join(_key(item, algebra) for item in items)}>"
+        case Equation(right=right, name=str()):
+            return _key(right, algebra)
+        case Numeral(text, base):
+            return f"{text}_{base}"
+        case Clock(minutes=minutes):
+            return f"{minutes} minutes"
+    return without_spaces(reading.text)
