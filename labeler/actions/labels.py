@@ -2,22 +2,13 @@
 
 from django.db import transaction
 from django.utils import timezone
-from msgspec import Struct
 
-from activelearn import records
-from activelearn.errors import UserError
-from activelearn.records import FinishReason, Rating
+from activelearn.records import FinishReason
 from labeler.actions.assignments import settle_slot
+from labeler.actions.label_rules import Submission, checked_label
 from labeler.errors import Conflict
 from labeler.models import Assignment, Label
-
-
-class Submission(Struct):
-    ratings: list[Rating]
-    finish_reason: FinishReason
-    total_time: int
-    note: str = ""
-    base_revision: int = 0
+from labeler.queries.guides import guide_version
 
 
 @transaction.atomic
@@ -31,7 +22,7 @@ def submit_label(assignment: Assignment, submission: Submission) -> Label:
     revisions = list(assignment.labels.order_by("revision"))
     for stored in revisions[max(0, submission.base_revision - 1) :]:
         is_repeat = stored.is_current or stored.revision == submission.base_revision + 1
-        if is_repeat and (stored.body, stored.note) == (label.body, label.note):
+        if is_repeat and _statement(stored) == _statement(label):
             return stored
     if submission.base_revision != len(revisions):
         raise Conflict(
@@ -47,10 +38,17 @@ def submit_label(assignment: Assignment, submission: Submission) -> Label:
     return label
 
 
+def save_draft(assignment: Assignment, draft: str) -> None:
+    """Keep unfinished work for any browser to take up. A draft that arrives after its label is dropped."""
+    Assignment.objects.filter(pk=assignment.pk, submitted_at=None).update(draft=draft)
+
+
+def _statement(label: Label) -> tuple[str, str, bool]:
+    return label.body, label.note, label.doubts_reference
+
+
 def _build(assignment: Assignment, submission: Submission) -> Label:
     task = assignment.task
-    steps = task.solution.steps if task.solution else []
-    _check_rules(len(steps), submission.ratings, submission.finish_reason)
     label = Label(
         project_id=assignment.project_id,
         problem_id=task.problem_id,
@@ -61,22 +59,10 @@ def _build(assignment: Assignment, submission: Submission) -> Label:
         labeler=str(assignment.user.uuid),
         generation=task.batch.generation,
         score=task.score,
+        guide_version=guide_version(assignment.project_id),
         note=submission.note,
+        doubts_reference=submission.doubts_reference,
+        step_times=submission.step_times,
     )
-    label.content = records.Label.from_ratings(
-        steps, submission.ratings, submission.finish_reason, submission.total_time
-    )
+    label.content = checked_label(task, submission)
     return label
-
-
-def _check_rules(steps: int, ratings: list[Rating], reason: FinishReason) -> None:
-    if len(ratings) > steps:
-        raise UserError(f"There are {len(ratings)} ratings, but the solution has {steps} steps.")
-    if -1 in ratings[:-1]:
-        raise UserError(f"Step {ratings.index(-1) + 1} is rated -1, so no later step may be rated.")
-    if -1 in ratings and reason != FinishReason.FOUND_ERROR:
-        raise UserError("A label that ends in -1 must finish with found_error.")
-    if -1 not in ratings and reason == FinishReason.FOUND_ERROR:
-        raise UserError("found_error needs a last rating of -1.")
-    if reason == FinishReason.SOLUTION and len(ratings) < steps:
-        raise UserError(f"solution needs all {steps} steps rated, but there are {len(ratings)} ratings.")

@@ -3,68 +3,84 @@
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from activelearn.records import FinishReason
-from labeler.actions.assignments import next_assignment
-from labeler.actions.labels import Submission, submit_label
-from labeler.api.access import ProjectView, SignedInView
-from labeler.api.parsing import Shape, Text, parse, parse_as
-from labeler.models import Assignment, Role
-from labeler.models.choices import choices_of
-
-
-class NextInput(Shape):
-    holding = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**53), max_length=50, default=list
-    )
-
-
-class TaskOutput(Shape):
-    """All that a labeler sees. No score, verdict, reference solution or other label belongs here."""
-
-    assignment = serializers.IntegerField(source="pk")
-    problem = Text(source="task.problem.text")
-    reference_answer = Text(source="task.problem.reference_answer", allow_null=True)
-    steps = serializers.ListField(source="task.solution.steps", child=Text(), default=list)
-
-
-class LabelInput(Shape):
-    ratings = serializers.ListField(child=serializers.ChoiceField([-1, 0, 1]), max_length=1000)
-    finish_reason = serializers.ChoiceField(choices_of(FinishReason))
-    total_time = serializers.IntegerField(min_value=0, max_value=2**53, help_text="Milliseconds.")
-    note = serializers.CharField(required=False, max_length=5000)
-    base_revision = serializers.IntegerField(min_value=0, default=0)
-
-
-class LabelOutput(Shape):
-    revision = serializers.IntegerField()
+from labeler.actions.assignments import next_assignment, release, renew_lease
+from labeler.actions.label_rules import Submission
+from labeler.actions.labels import save_draft, submit_label
+from labeler.api import labeling_shapes as shapes
+from labeler.api.access import ProjectView, SignedInView, require
+from labeler.api.parsing import parse, parse_as
+from labeler.models import Assignment, Label, Role
 
 
 class NextView(ProjectView):
     writes = Role.LABELER
 
-    @extend_schema(request=NextInput, responses={200: TaskOutput, 204: None})
+    @extend_schema(request=shapes.NextInput, responses={200: shapes.TaskOutput, 204: None})
     def post(self, request: Request) -> Response:
         """Get the oldest unlabeled task that you hold, or a new one. 204 if nothing is left for you."""
-        assignment = next_assignment(self.project, self.user, parse(NextInput, request.data)["holding"])
-        return Response(TaskOutput(assignment).data) if assignment else Response(status=204)
+        holding = parse(shapes.NextInput, request.data)["holding"]
+        assignment = next_assignment(self.project, self.user, holding)
+        if assignment is None:
+            return Response(status=204)
+        assignment.project = self.project
+        return Response(shapes.TaskOutput(assignment).data)
 
 
-class LabelView(SignedInView):
-    @extend_schema(request=LabelInput, responses=LabelOutput)
+class AssignmentView(SignedInView):
+    """A route under `assignments/<pk>/`. To anyone but its owner an assignment does not exist."""
+
+    def own_assignment(self, pk: int, *related: str) -> Assignment:
+        mine = Assignment.objects.filter(user=self.user).select_related(*related)
+        assignment = get_object_or_404(mine, pk=pk)
+        assignment.user = self.user
+        return assignment
+
+    def assignment_as_member(self, pk: int) -> Assignment:
+        """Whoever has left a project may hand in work that they did, and nothing more."""
+        assignment = self.own_assignment(pk, "project")
+        require(assignment.project.role_of(self.user), Role.LABELER)
+        return assignment
+
+
+class LabelView(AssignmentView):
+    @extend_schema(responses=shapes.OwnLabel)
+    def get(self, request: Request, pk: int) -> Response:
+        """Your label as it stands, with its task, to correct it."""
+        label = get_object_or_404(Label.objects.current(), assignment=self.assignment_as_member(pk))
+        return Response(shapes.OwnLabel(label).data)
+
+    @extend_schema(request=shapes.LabelInput, responses=shapes.LabelOutput)
     def put(self, request: Request, pk: int) -> Response:
         """Submit a label, or correct one. Safe to repeat."""
-        mine = Assignment.objects.select_related("user", "task__solution", "task__batch").filter(
-            user=self.user
-        )
-        label = submit_label(get_object_or_404(mine, pk=pk), parse_as(Submission, LabelInput, request.data))
-        return Response(LabelOutput(label).data)
+        assignment = self.own_assignment(pk, "task__solution", "task__batch")
+        submission = parse_as(Submission, shapes.LabelInput, request.data)
+        if submission.base_revision:
+            require(assignment.project.role_of(self.user), Role.LABELER)
+        return Response(shapes.LabelOutput(submit_label(assignment, submission)).data)
+
+
+class LeaseView(AssignmentView):
+    @extend_schema(request=shapes.LeaseInput, responses=shapes.LeaseOutput)
+    def put(self, request: Request, pk: int) -> Response:
+        """Renew your lease on a task, and keep a draft of your work on it."""
+        assignment = self.assignment_as_member(pk)
+        if draft := parse(shapes.LeaseInput, request.data).get("draft"):
+            save_draft(assignment, draft)
+        lease = {"held": renew_lease(assignment), "submitted": assignment.submitted_at is not None}
+        return Response(shapes.LeaseOutput(lease).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Let others have a task that you hold."""
+        release(self.own_assignment(pk, "project"))
+        return Response(status=204)
 
 
 urlpatterns = [
     path("projects/<slug:slug>/next", NextView.as_view()),
     path("assignments/<int:pk>/label", LabelView.as_view()),
+    path("assignments/<int:pk>/lease", LeaseView.as_view()),
 ]
