@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from activelearn.errors import Cancelled, UserError
-from activelearn.isolation import call_isolated
+from activelearn.isolation import Isolated, call_isolated
 from activelearn.progress import SILENT
 from tests.support.isolated_work import Job
 from tests.support.recorded_progress import RecordedProgress
@@ -24,6 +24,16 @@ def test_the_result_and_the_progress_come_back():
         {"Shouting": 2},
         ["Done."],
     )
+
+
+def test_calls_share_a_process_until_one_fails():
+    with Isolated() as child:
+        first, second = (child.call("tests.support.isolated_work:own_id", Job(), int) for _ in range(2))
+        with pytest.raises(UserError):
+            child.call("tests.support.isolated_work:get_killed", Job(), int)
+        third = child.call("tests.support.isolated_work:own_id", Job(), int)
+    assert first == second != third
+    assert not psutil.pid_exists(third)
 
 
 def test_a_user_error_crosses_over_unchanged():
@@ -84,3 +94,4 @@ def test_the_child_dies_with_a_killed_caller(tmp_path, monkeypatch):
         caller.kill()
     _, alive = psutil.wait_procs([child], timeout=5)
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+    assert not list(tmp_path.iterdir())

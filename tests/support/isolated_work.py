@@ -23,6 +23,10 @@ def shout(job: Job, progress):
     return Job(job.text.upper(), job.path / "child")
 
 
+def own_id(job: Job, progress):
+    return os.getpid()
+
+
 def refuse(job: Job, progress):
     raise UserError(job.text)
 
