@@ -1,0 +1,117 @@
+"""The README.md of a checkpoint: what the model is, and how to use it without Stepmark."""
+
+from pathlib import Path
+
+import msgspec
+from huggingface_hub import ModelCardData
+from transformers import MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING, PreTrainedModel
+
+from activelearn.models.encoding import Encoder
+from activelearn.reward import Kind, Layout, TrainingReport
+
+TITLES = {Kind.PRM: "Process reward model", Kind.ORM: "Outcome reward model"}
+READINGS = {
+    Kind.PRM: "A solution's score is the product over its steps of the probability of not being -1.",
+    Kind.ORM: "A solution's score is the probability of 1 (a right answer) at its last step.",
+}
+
+CARD = """---
+{metadata}
+---
+
+# {title}
+
+A token classifier saved by Stepmark. Its classes are the ratings {classes}, in that order.
+{reading}
+
+## Use
+
+Tokenise the problem and each step apart, and read the model at the last token of each separator.
+
+```python
+{usage}
+```
+
+## Training
+
+{training}
+
+## Limits
+
+A score is a guess, and it is least reliable on problems and solutions unlike those trained on.
+The licence of the base model applies.
+"""
+
+USAGE = """{imports}
+from transformers import AutoTokenizer
+
+def step_probabilities(folder, problem, steps):
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    model = Classifier.from_pretrained(folder)
+    def encode(text):
+        return tokenizer(text, add_special_tokens=False, split_special_tokens=True).input_ids
+    tokens, ends = {before} + encode(problem) + {after}, []
+    for step in steps:
+        tokens += encode(step) + {separator}
+        ends.append(len(tokens) - 1)
+    return model(torch.tensor([tokens])).logits[0, ends].softmax(-1)"""
+
+AUTO_CLASS = """import torch
+from transformers import AutoModelForTokenClassification as Classifier"""
+
+MADE_CLASS = """import torch
+from transformers.modeling_layers import GenericForTokenClassification
+from {module} import {base}
+class Classifier(GenericForTokenClassification, {base}):
+    base_model_prefix = "{prefix}"
+"""
+
+
+def write_card(
+    folder: Path, network: PreTrainedModel, encoder: Encoder, layout: Layout, report: TrainingReport | None
+) -> None:
+    base = report.base if report else network.name_or_path
+    # A folder's name says enough, and its path would tell readers about the server.
+    is_folder = Path(base).is_dir()
+    metadata = ModelCardData(
+        library_name="transformers",
+        pipeline_tag="token-classification",
+        base_model=None if is_folder else base,
+        tags=["stepmark", layout.kind.value],
+    )
+    usage = USAGE.format(
+        imports=_imports(network), before=encoder.before, after=encoder.after, separator=encoder.separator
+    )
+    base = Path(base).name if is_folder else base
+    text = CARD.format(
+        metadata=metadata.to_yaml(),
+        title=TITLES[layout.kind],
+        classes=", ".join(map(str, layout.classes)),
+        reading=READINGS[layout.kind],
+        usage=usage,
+        training=_training(base, report) if report else f"Copied from `{base}`, and not trained by Stepmark.",
+    )
+    (folder / "README.md").write_text(text, encoding="utf-8")
+
+
+def _imports(network: PreTrainedModel) -> str:
+    if type(network.config) in MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING:
+        return AUTO_CLASS
+    base = type(network).__bases__[-1]
+    return MADE_CLASS.format(module=base.__module__, base=base.__name__, prefix=network.base_model_prefix)
+
+
+def _training(base: str, report: TrainingReport) -> str:
+    facts = {
+        "Base model": f"`{base}`",
+        "Examples": report.examples,
+        "Targets": report.targets,
+        "Targets too long for the model": report.too_long,
+        "Optimiser steps": len(report.curves.train),
+        "Validation loss": f"{report.curves.validation[-1][1]:.4f}"
+        if report.curves.validation
+        else "not measured",
+        "Hardware": report.hardware,
+        "Settings": f"`{msgspec.json.encode(report.settings).decode()}`",
+    }
+    return "\n".join(f"- {name}: {value}" for name, value in facts.items())

@@ -1,0 +1,70 @@
+"""Load the network of a reward model: a causal backbone with a few logits at each token."""
+
+from pathlib import Path
+
+import torch
+from transformers import (
+    MODEL_FOR_CAUSAL_LM_MAPPING,
+    MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING,
+    MODEL_MAPPING,
+    AutoModelForTokenClassification,
+    PreTrainedConfig,
+    PreTrainedModel,
+)
+from transformers.modeling_layers import GenericForTokenClassification
+
+from activelearn.errors import UserError
+from activelearn.models.loading import load_pretrained
+from activelearn.models.packing import PACKED_ATTENTION, can_pack
+
+
+def load_classifier(
+    name: str | Path, config: PreTrainedConfig, dtype: torch.dtype, trained: bool, trust_remote_code: bool
+) -> PreTrainedModel:
+    """Load the backbone, and the head too if the model is `trained`."""
+    network, loading = load_pretrained(
+        _classifier_class(config),
+        name,
+        trust_remote_code,
+        config=config,
+        dtype=dtype,
+        output_loading_info=True,
+        ignore_mismatched_sizes=True,
+    )
+    absent = {*loading["missing_keys"], *(mismatch[0] for mismatch in loading["mismatched_keys"])}
+    needed = sorted(key for key in absent if trained or key.startswith(f"{network.base_model_prefix}."))
+    if needed:
+        wanted = "trained token-classification model" if trained else "whole language model"
+        raise UserError(f"{name} is not a {wanted}: it has no weights that fit {needed[0]}.")
+    _require_causal(network, name)
+    if can_pack(config):
+        network.set_attn_implementation(PACKED_ATTENTION)
+    return network
+
+
+def head_of(network: PreTrainedModel) -> torch.nn.Linear:
+    return next(module for module in network.children() if isinstance(module, torch.nn.Linear))
+
+
+def _classifier_class(config: PreTrainedConfig) -> type:
+    """Give transformers' own classifier, or make one as it would for an architecture that has none."""
+    family = type(config)
+    if family in MODEL_FOR_TOKEN_CLASSIFICATION_MAPPING or family not in MODEL_FOR_CAUSAL_LM_MAPPING:
+        return AutoModelForTokenClassification  # type: ignore[no-any-return]
+    backbone = MODEL_MAPPING[family]
+    return type(
+        f"{backbone.__name__.removesuffix('Model')}ForTokenClassification",
+        (GenericForTokenClassification, backbone.__base__),
+        {"base_model_prefix": backbone.base_model_prefix, "config_class": family},
+    )
+
+
+@torch.no_grad()
+def _require_causal(network: PreTrainedModel, name: str | Path) -> None:
+    # No setting tells this for every architecture, so change a later token and look at the first.
+    first, second = (network.base_model(input_ids=torch.tensor([[5, later]]))[0][0, 0] for later in (6, 7))
+    if (first - second).norm() > torch.finfo(first.dtype).eps * 8 * first.norm():
+        raise UserError(
+            f"{name} is not a causal model: a step's score would depend on later steps. "
+            "Choose a decoder, such as a Llama or Qwen model."
+        )

@@ -1,0 +1,32 @@
+"""Whole pieces of work on reward models, for `activelearn.isolation.call_isolated` to run."""
+
+from accelerate import PartialState
+
+from activelearn.models.reward_model import RewardModel
+from activelearn.models.training import train
+from activelearn.progress import Progress
+from activelearn.reward import BringRequest, Kind, Score, ScoreRequest, TrainingReport, TrainRequest
+
+
+def train_checkpoint(request: TrainRequest, progress: Progress) -> TrainingReport:
+    progress.stage("Loading the base model")
+    model = RewardModel.from_base(request.base, request.kind, request.trust_remote_code)
+    report = train(model, request.examples, request.validation, request.settings, request.scratch, progress)
+    if PartialState().is_main_process:
+        progress.stage("Saving the model")
+        model.save(request.output, report)
+    PartialState().wait_for_everyone()
+    return report
+
+
+def score_solutions(request: ScoreRequest, progress: Progress) -> list[Score | None]:
+    model = RewardModel.load(request.checkpoint, trust_remote_code=request.trust_remote_code)
+    return model.score(request.solutions, progress)
+
+
+def bring_checkpoint(request: BringRequest, progress: Progress) -> Kind:
+    progress.stage("Copying the model")
+    model = RewardModel.load(request.source, request.layout, "fp32", request.trust_remote_code)
+    model.score([("What is 1 + 1?", ["It is 2."])])  # A model that cannot score fails here, not in a round.
+    model.save(request.output)
+    return model.layout.kind

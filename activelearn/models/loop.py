@@ -1,0 +1,187 @@
+"""The training loop, for any loss. One process or many, it takes the same optimiser steps."""
+
+import contextlib
+import hashlib
+import math
+import random
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+import torch
+from accelerate import Accelerator
+from transformers import PreTrainedModel
+
+from activelearn.errors import UserError
+from activelearn.models.hardware import best_device, fast_dtype
+from activelearn.models.resuming import SavedState
+from activelearn.models.tuning import make_optimizer, tuned
+from activelearn.progress import SILENT, Progress
+from activelearn.training_settings import Curves, TrainingSettings
+
+WARMUP_SHARE = 0.1
+MAX_GRADIENT_NORM = 1.0
+VALIDATIONS = 4
+
+
+class Weighted(Protocol):
+    """An example of `size` tokens that holds `weight` targets."""
+
+    @property
+    def size(self) -> int: ...
+    @property
+    def weight(self) -> float: ...
+
+
+Item = TypeVar("Item", bound=Weighted)
+Loss = Callable[[Any, list[Item]], torch.Tensor]
+
+
+class Fitted(NamedTuple):
+    """`leads` is true in the one process that should save the model."""
+
+    model: PreTrainedModel
+    curves: Curves
+    leads: bool
+    seconds_per_epoch: float
+
+
+def fit(
+    model: PreTrainedModel,
+    loss: Loss[Item],
+    train: Sequence[Item],
+    validation: Sequence[Item],
+    settings: TrainingSettings,
+    folder: Path | None = None,
+    progress: Progress = SILENT,
+) -> Fitted:
+    """Train an fp32 model in place. `loss(model, examples)` gives the sum over their targets.
+
+    The state is kept in `folder`, and the same call after a kill goes on from it.
+    """
+    batches = _batches(train, settings)
+    torch.manual_seed(settings.seed)
+    with tuned(model, settings):
+        stepper = _Stepper(model, loss, settings)
+        leads = stepper.accelerator.is_main_process
+        state = folder and SavedState(folder, _identity(model, train, settings), model, stepper.optimizer)
+        curves = state.restore() if state else Curves()
+        done, started = len(curves.train), time.monotonic()
+        progress.stage("Training", len(batches))
+        if done:
+            progress.log(f"Resuming after step {done} of {len(batches)}.")
+            progress.advance(done)
+        validated = {math.ceil(len(batches) * part / VALIDATIONS) for part in range(1, VALIDATIONS + 1)}
+        for step, batch in enumerate(batches[done:], done + 1):
+            curves.train.append((step, stepper.learn(batch, step, len(batches))))
+            if validation and step in validated:
+                curves.validation.append((step, stepper.measure(validation, step)))
+            if state and leads and step < len(batches):
+                state.save_if_older(settings.save_seconds, curves)
+            progress.advance()
+    steps_per_epoch = math.ceil(len(train) / settings.batch_size)
+    return Fitted(
+        model, curves, leads, (time.monotonic() - started) / (len(batches) - done) * steps_per_epoch
+    )
+
+
+class _Stepper(Generic[Item]):
+    """Takes optimiser steps. A batch is parted into passes that fit in memory, dealt out to the processes."""
+
+    def __init__(self, model: PreTrainedModel, loss: Loss[Item], settings: TrainingSettings) -> None:
+        self.accelerator = Accelerator(cpu=best_device().type == "cpu", mixed_precision="no")
+        strategy = self.accelerator.distributed_type.value
+        if strategy != "NO" and not strategy.startswith("MULTI_"):
+            raise UserError(
+                f"The Accelerate config asks for {strategy}. Stepmark needs MULTI_GPU or MULTI_CPU."
+            )
+        self.model = model.to(self.accelerator.device)
+        self.parallel = self.accelerator.prepare(self.model)
+        self.optimizer = make_optimizer(model, settings)
+        self.loss = loss
+        self.settings = settings
+
+    def learn(self, batch: list[Item], step: int, steps: int) -> float:
+        """Take step number `step`, counted from 1, and give the batch's mean loss before it."""
+        processes, rank = self.accelerator.num_processes, self.accelerator.process_index
+        torch.manual_seed(hash((self.settings.seed, step, rank)))
+        self.parallel.train()
+        # Gradients are averaged over processes, so this leaves the mean over the whole batch's targets.
+        scale = processes / sum(example.weight for example in batch)
+        passes, total = self._own_passes(batch), torch.zeros((), device=self.accelerator.device)
+        if not passes:
+            # Every process must join in the exchange of gradients, if only with zeros.
+            (self._sum_loss(self.parallel, batch[:1]) * 0).backward()  # type: ignore[no-untyped-call]
+        for examples in passes:
+            with (
+                contextlib.nullcontext()
+                if examples is passes[-1]
+                else self.accelerator.no_sync(self.parallel)
+            ):
+                loss = self._sum_loss(self.parallel, examples)
+                (loss * scale).backward()
+            total += loss.detach()
+        norm = torch.nn.utils.clip_grad_norm_(self.model.parameters(), MAX_GRADIENT_NORM, foreach=True)
+        _require_finite(norm.item(), step)
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak_lr"] * _rate_share(step, steps)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return self._mean(total, batch, step)
+
+    @torch.no_grad()
+    def measure(self, examples: Sequence[Item], step: int) -> float:
+        self.model.eval()
+        total = torch.zeros((), device=self.accelerator.device)
+        for some in self._own_passes(examples):
+            total += self._sum_loss(self.model, some)
+        return self._mean(total, examples, step)
+
+    def _sum_loss(self, model: torch.nn.Module, examples: list[Item]) -> torch.Tensor:
+        device = self.accelerator.device
+        use_bf16 = fast_dtype(device, self.settings.precision) == torch.bfloat16
+        with torch.autocast(device.type, torch.bfloat16, enabled=use_bf16):
+            return self.loss(model, examples)
+
+    def _mean(self, total: torch.Tensor, examples: Sequence[Item], step: int) -> float:
+        weight = sum(example.weight for example in examples)
+        return _require_finite(self.accelerator.reduce(total, "sum").item() / weight, step)
+
+    def _own_passes(self, examples: Sequence[Item]) -> list[list[Item]]:
+        longest_first = sorted(examples, key=lambda example: -example.size)
+        passes: list[list[Item]] = []
+        room = 0
+        for example in longest_first[self.accelerator.process_index :: self.accelerator.num_processes]:
+            if example.size > room:
+                passes.append([])
+                room = self.settings.tokens_per_pass
+            passes[-1].append(example)
+            room -= example.size
+        return passes
+
+
+def _batches(examples: Sequence[Item], settings: TrainingSettings) -> list[list[Item]]:
+    shuffler, size = random.Random(settings.seed), settings.batch_size
+    epochs = (shuffler.sample(examples, len(examples)) for _ in range(settings.epochs or 1))
+    return [epoch[start : start + size] for epoch in epochs for start in range(0, len(epoch), size)]
+
+
+def _rate_share(step: int, steps: int) -> float:
+    """Rise in a line to the peak, then fall in a line towards zero."""
+    warmup = math.ceil(steps * WARMUP_SHARE)
+    return min(step / warmup, (steps + 1 - step) / (steps + 1 - warmup))
+
+
+def _identity(model: PreTrainedModel, examples: Sequence[Weighted], settings: TrainingSettings) -> str:
+    shape = [(example.size, example.weight) for example in examples]
+    return hashlib.sha256(repr((model.name_or_path, settings, shape)).encode()).hexdigest()[:16]
+
+
+def _require_finite(value: float, step: int) -> float:
+    if not math.isfinite(value):
+        raise UserError(
+            f"Training diverged at step {step}: the loss or its gradient is NaN or infinite. "
+            "Lower learning_rate, or set precision to fp32."
+        )
+    return value

@@ -1,0 +1,165 @@
+"""Run a model over many rows of tokens with no padding, and over a prefix that rows share only once.
+
+Nearly all of a transformer's work is done token by token, so the distinct tokens of all rows go through
+it as one long row. Only attention needs the rows, and there they are laid out again, by index.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from transformers import AttentionInterface, PreTrainedConfig
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+
+from activelearn.models.encoding import Tokens
+
+PACKED_ATTENTION = "stepmark_packed"
+# In these, tokens meet only in plain causal attention. Other architectures get padded rows.
+PACKABLE = {"llama", "mistral", "qwen2", "qwen3"}
+# A row is padded to the longest of its bucket, and is at least this share of it.
+BUCKET_FILL = 0.8
+# A shared token is still repeated in attention, at about this share of a new token's time and memory.
+SHARED_TOKEN_COST = 0.15
+
+Indexes = NDArray[np.int64]
+
+
+def can_pack(config: PreTrainedConfig) -> bool:
+    return config.model_type in PACKABLE and not getattr(config, "sliding_window", None)
+
+
+def is_packed(config: PreTrainedConfig) -> bool:
+    return bool(config._attn_implementation == PACKED_ATTENTION)
+
+
+def split_rows(rows: Sequence[Tokens], limit: int, packed: bool) -> Iterator[tuple[list[int], int]]:
+    """Part rows into runs that each cost about `limit` tokens at most. Gives their indexes and cost."""
+    run: list[int] = []
+    cost = 0
+    for index in _by_prefix(rows) if packed else _by_length(rows):
+        shared = _shared_length(rows[run[-1]], rows[index]) if run and packed else 0
+        added = len(rows[index]) - int(shared * (1 - SHARED_TOKEN_COST))
+        if run and cost + added > limit:
+            yield run, cost
+            run, cost, added = [], 0, len(rows[index])
+        run.append(index)
+        cost += added
+    if run:
+        yield run, cost
+
+
+def logits_at(model: Any, rows: Sequence[Tokens], positions: Sequence[Sequence[int]]) -> torch.Tensor:
+    """Give a token classifier's logits at some positions of each row, one after the other."""
+    unwrapped = getattr(model, "module", model)
+    run = _run_packed if is_packed(unwrapped.config) else _run_padded
+    logits, places = run(model, rows, unwrapped.device)
+    wanted = np.concatenate([place[list(at)] for place, at in zip(places, positions, strict=True)])
+    return logits.index_select(0, torch.as_tensor(wanted, device=logits.device)).float()
+
+
+def _run_padded(
+    model: Any, rows: Sequence[Tokens], device: torch.device
+) -> tuple[torch.Tensor, list[Indexes]]:
+    # No mask is needed: in a causal model, padding on the right cannot reach the tokens before it.
+    padded = _pad(rows, device)
+    logits = model(input_ids=padded, use_cache=False).logits
+    return logits.flatten(0, 1), list(np.arange(padded.numel()).reshape(padded.shape))
+
+
+def _run_packed(
+    model: Any, rows: Sequence[Tokens], device: torch.device
+) -> tuple[torch.Tensor, list[Indexes]]:
+    places = _place(rows)
+    size = max(place[-1] for place in places) + 1
+    tokens, positions = np.empty((2, 1, size), np.int64)
+    for row, place in zip(rows, places, strict=True):
+        tokens[0, place] = row
+        positions[0, place] = np.arange(len(row))
+    logits = model(
+        input_ids=torch.as_tensor(tokens, device=device),
+        position_ids=torch.as_tensor(positions, device=device),
+        use_cache=False,
+        packed_rows=_PackedRows(places, size, device),
+    ).logits
+    return logits[0], places
+
+
+def _place(rows: Sequence[Tokens]) -> list[Indexes]:
+    """Give each token its index in the long row. Rows that begin alike get the same indexes there."""
+    places = [np.empty(0, np.int64)] * len(rows)
+    size, previous = 0, None
+    for index in _by_prefix(rows):
+        shared = (
+            places[index]
+            if previous is None
+            else places[previous][: _shared_length(rows[previous], rows[index])]
+        )
+        new = len(rows[index]) - len(shared)
+        places[index] = np.concatenate([shared, np.arange(size, size + new)])
+        size, previous = size + new, index
+    return places
+
+
+class _PackedRows:
+    """The way from the long row to buckets of padded rows, and back."""
+
+    def __init__(self, places: list[Indexes], size: int, device: torch.device) -> None:
+        buckets: list[list[Indexes]] = []
+        back, offset = np.empty(size, np.int64), 0
+        for place in (places[index] for index in _by_length(places)):
+            if not buckets or len(place) < BUCKET_FILL * len(buckets[-1][0]):
+                buckets.append([])
+            buckets[-1].append(place)
+            back[place] = np.arange(offset, offset + len(place))
+            offset += len(buckets[-1][0])
+        self.buckets = [_pad(bucket, device) for bucket in buckets]
+        self.back = torch.as_tensor(back, device=device)
+
+
+def _attend(
+    module: torch.nn.Module,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: None,
+    packed_rows: _PackedRows,
+    **options: Any,
+) -> tuple[torch.Tensor, None]:
+    by_token = [states[0].transpose(0, 1) for states in (query, key, value)]
+    outputs = []
+    for bucket in packed_rows.buckets:
+        rows = (_gather(states, bucket).transpose(1, 2) for states in by_token)
+        outputs.append(sdpa_attention_forward(module, *rows, None, **options)[0].flatten(0, 1))
+    return torch.cat(outputs).index_select(0, packed_rows.back)[None], None
+
+
+def _gather(states: torch.Tensor, indexes: torch.Tensor) -> torch.Tensor:
+    # Unlike plain indexing, index_select sums its gradient in a fixed order on the CPU.
+    return states.index_select(0, indexes.flatten()).view(*indexes.shape, *states.shape[1:])
+
+
+AttentionInterface.register(PACKED_ATTENTION, _attend)
+
+
+def _pad(rows: Sequence[Tokens | Indexes], device: torch.device) -> torch.Tensor:
+    padded = np.zeros((len(rows), max(map(len, rows))), np.int64)
+    for line, row in zip(padded, rows, strict=True):
+        line[: len(row)] = row
+    return torch.as_tensor(padded, device=device)
+
+
+def _by_prefix(rows: Sequence[Tokens]) -> list[int]:
+    """Order rows so that each follows the earlier one with which it shares the most."""
+    return sorted(range(len(rows)), key=lambda index: rows[index].tobytes())
+
+
+def _by_length(rows: Sequence[Tokens | Indexes]) -> list[int]:
+    return sorted(range(len(rows)), key=lambda index: -len(rows[index]))
+
+
+def _shared_length(first: Tokens, second: Tokens) -> int:
+    length = min(len(first), len(second))
+    differences = np.flatnonzero(first[:length] != second[:length])
+    return int(differences[0]) if len(differences) else length

@@ -1,0 +1,112 @@
+"""A reward model in memory: make one, load one, score with it, save it."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+from activelearn.errors import UserError
+from activelearn.metrics.rules import solution_score
+from activelearn.models.card import write_card
+from activelearn.models.classifier import head_of, load_classifier
+from activelearn.models.encoding import Encoded, Encoder
+from activelearn.models.hardware import best_device, fast_dtype
+from activelearn.models.loading import context_length, load_config, load_tokenizer
+from activelearn.models.packing import is_packed, logits_at, split_rows
+from activelearn.progress import SILENT, Progress
+from activelearn.reward import Kind, Layout, Score, TrainingReport
+from activelearn.training_settings import Precision
+
+LAYOUTS = {Kind.PRM: Layout(), Kind.ORM: Layout(kind=Kind.ORM, classes=(-1, 1))}
+# A CPU is fastest while a pass stays in its cache; a GPU needs more to keep it busy.
+CPU_TOKENS_PER_PASS = 2048
+GPU_TOKENS_PER_PASS = 16384
+
+
+class RewardModel:
+    """A token classifier, read at the last token of each step (PRM) or of the last step (ORM)."""
+
+    def __init__(self, network: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, layout: Layout) -> None:
+        self.network = network
+        self.layout = layout
+        self.encoder = Encoder(tokenizer, layout)
+        self.max_tokens = context_length(network.config)
+
+    @classmethod
+    def from_base(cls, name: str | Path, kind: Kind = Kind.PRM, trust_remote_code: bool = False) -> Self:
+        """Put a blank head on a causal language model, ready for `train`."""
+        layout, config = LAYOUTS[kind], load_config(name, trust_remote_code)
+        config.id2label = dict(enumerate(map(str, layout.classes)))
+        config.label2id = {label: index for index, label in config.id2label.items()}
+        config.classifier_dropout = 0.0
+        network = load_classifier(name, config, torch.float32, False, trust_remote_code)
+        for weights in head_of(network).parameters():
+            torch.nn.init.zeros_(weights)
+        return cls(network, load_tokenizer(name, trust_remote_code), layout)
+
+    @classmethod
+    def load(
+        cls,
+        name: str | Path,
+        layout: Layout | None = None,
+        precision: Precision = "auto",
+        trust_remote_code: bool = False,
+    ) -> Self:
+        """Load a Stepmark checkpoint for scoring, or with a `layout` any causal token classifier."""
+        config = load_config(name, trust_remote_code)
+        if layout is None and not hasattr(config, "stepmark"):
+            raise UserError(f"{name} is not a Stepmark checkpoint. Give the separator that ends its steps.")
+        layout = layout or msgspec.convert(config.stepmark, Layout)
+        device = best_device()
+        network = load_classifier(name, config, fast_dtype(device, precision), True, trust_remote_code)
+        if config.num_labels != len(layout.classes):
+            raise UserError(
+                f"{name} has {config.num_labels} output classes, but ratings were given for "
+                f"{len(layout.classes)}. Give the rating that each class stands for, in order."
+            )
+        return cls(network.to(device), load_tokenizer(name, trust_remote_code), layout)
+
+    def save(self, folder: Path, report: TrainingReport | None = None) -> None:
+        """Write safetensors, the tokenizer and a model card, as plain transformers reads them."""
+        self.network.config.stepmark = msgspec.to_builtins(self.layout)
+        self.network.save_pretrained(folder)
+        self.encoder.tokenizer.save_pretrained(folder)
+        write_card(folder, self.network, self.encoder, self.layout, report)
+
+    @torch.inference_mode()
+    def score(
+        self, solutions: Sequence[tuple[str, Sequence[str]]], progress: Progress = SILENT
+    ) -> list[Score | None]:
+        """Score (problem, steps) pairs. One too long for the model gets None, never a partial score."""
+        scores: list[Score | None] = [None if steps else Score(0.0, []) for _, steps in solutions]
+        fitting = [
+            (index, one)
+            for index, one in enumerate(self.encoder.encode(solutions))
+            if scores[index] is None and len(one.tokens) <= self.max_tokens
+        ]
+        progress.stage("Scoring", len(solutions))
+        progress.advance(len(solutions) - len(fitting))
+        limit = CPU_TOKENS_PER_PASS if self.network.device.type == "cpu" else GPU_TOKENS_PER_PASS
+        for run, _ in split_rows([one.tokens for _, one in fitting], limit, is_packed(self.network.config)):
+            for at, score in zip(run, self._score_pass([fitting[at][1] for at in run]), strict=True):
+                scores[fitting[at][0]] = score
+            progress.advance(len(run))
+        return scores
+
+    def _score_pass(self, solutions: list[Encoded]) -> list[Score]:
+        ends = [one.ends[1:] for one in solutions]
+        by_class = logits_at(self.network, [one.tokens for one in solutions], ends).cpu().double().softmax(-1)
+        if not math.isfinite(by_class.sum()):
+            raise UserError(
+                f"{self.network.name_or_path} gives NaN scores. Train it again, or choose another."
+            )
+        columns = torch.tensor(self.layout.classes) + 1
+        by_rating = by_class.new_zeros(len(by_class), 3).index_add(1, columns, by_class)
+        each = [list(map(tuple, steps.tolist())) for steps in torch.split(by_rating, list(map(len, ends)))]
+        if self.layout.kind is Kind.ORM:
+            return [Score(steps[-1][2], []) for steps in each]
+        return [Score(solution_score(steps), steps) for steps in each]

@@ -1,0 +1,82 @@
+"""Examples as tensors' worth of targets, and the loss on them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from activelearn.models.encoding import Encoded, Tokens
+from activelearn.models.packing import is_packed, logits_at, split_rows
+from activelearn.models.reward_model import RewardModel
+from activelearn.reward import Kind
+from activelearn.targets import Example
+
+# A larger tree is parted, so that hundreds of solutions with one first step do not fill a batch.
+TOKENS_PER_TREE = 2048
+
+
+class Row(Struct):
+    """A path through a tree. `shares` gives each position's weight on each class."""
+
+    tokens: Tokens
+    positions: Sequence[int]
+    shares: NDArray[np.float32]
+
+
+class Tree(Struct):
+    """Rows that are trained on together. Each of its `weight` targets has shares that sum to one."""
+
+    rows: list[Row]
+    size: int
+    weight: int
+
+
+def encode_examples(model: RewardModel, examples: Sequence[Example]) -> list[Tree]:
+    """Encode the targets that fit the model: those up to the limit, since none depends on later text."""
+    trees = []
+    for example in examples:
+        rows = list(_rows(model, example))
+        for run, size in split_rows(
+            [row.tokens for row in rows], TOKENS_PER_TREE, is_packed(model.network.config)
+        ):
+            own = [rows[index] for index in run]
+            trees.append(Tree(own, size, round(sum(float(row.shares.sum()) for row in own))))
+    return trees
+
+
+def summed_loss(network: Any, trees: list[Tree]) -> torch.Tensor:
+    """Give the cross-entropy, summed over targets."""
+    rows = [row for tree in trees for row in tree.rows]
+    logits = logits_at(network, [row.tokens for row in rows], [row.positions for row in rows])
+    shares = torch.as_tensor(np.concatenate([row.shares for row in rows]), device=logits.device)
+    return -(shares * logits.log_softmax(-1)).sum()
+
+
+def _rows(model: RewardModel, example: Example) -> Iterator[Row]:
+    """Give a row for each leaf. A step that lies on several is a target in the first alone."""
+    parents = {step.parent for step in example.steps}
+    paths = [example.path(index) for index in range(len(example.steps)) if index not in parents]
+    solutions = [(example.problem, [example.steps[index].text for index in path]) for path in paths]
+    unclaimed = {index for index, step in enumerate(example.steps) if step.ratings}
+    for path, encoded in zip(paths, model.encoder.encode(solutions), strict=True):
+        ends = zip(path, encoded.ends[1:], strict=True)
+        targets = {end: index for index, end in ends if index in unclaimed and end < model.max_tokens}
+        unclaimed -= set(path)
+        if targets:
+            ratings = [example.steps[index].ratings for index in targets.values()]
+            shares = [[given.count(one) / len(given) for one in model.layout.classes] for given in ratings]
+            yield _row(model.layout.kind, encoded, list(targets), np.array(shares, np.float32))
+
+
+def _row(kind: Kind, encoded: Encoded, ends: list[int], shares: NDArray[np.float32]) -> Row:
+    tokens = encoded.tokens[: ends[-1] + 1]
+    if kind is Kind.PRM:
+        return Row(tokens, ends, shares)
+    # The paper's ORM has the verdict as the target of every token. A long solution still counts once.
+    positions = range(encoded.ends[0] + 1, len(tokens))
+    return Row(
+        tokens, positions, np.broadcast_to(shares[-1] / len(positions), (len(positions), shares.shape[1]))
+    )

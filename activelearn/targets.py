@@ -1,0 +1,120 @@
+"""What a reward model is taught: labels and verdicts turned into trees of rated steps."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from activelearn.metrics.rules import StepProbabilities
+from activelearn.records import FINISHED, FinishReason, Label, LabeledStep, Rating, collapse_spacing
+
+# The paper's teacher calls a step wrong above this probability of -1.
+TEACHER_THRESHOLD = 0.2
+
+
+class Step(Struct, array_like=True):
+    """A step in an example's tree. `parent` indexes the step before it, or is None after the problem.
+
+    A step without ratings is only context. One with several is a single target, shared among them.
+    """
+
+    text: str
+    parent: int | None
+    ratings: list[Rating]
+
+
+class Example(Struct):
+    """A solution and the alternatives that branch off it. A step comes after its parent."""
+
+    problem: str
+    steps: list[Step]
+
+    def path(self, index: int | None) -> list[int]:
+        """Give the indexes of the steps from the first one to the one at `index`."""
+        path = []
+        while index is not None:
+            path.append(index)
+            index = self.steps[index].parent
+        return path[::-1]
+
+    @property
+    def characters(self) -> int:
+        return len(self.problem) + sum(len(step.text) for step in self.steps)
+
+
+def process_examples(labels: Iterable[tuple[str, Label]]) -> list[Example]:
+    """Turn (problem, label) pairs into a PRM's targets: each rated candidate after its chosen prefix.
+
+    Labels of one problem that begin with the same step share a tree, so a common prefix counts once.
+    """
+    trees: list[_Tree] = []
+    by_opening: dict[tuple[str, str], _Tree] = {}
+    for problem, label in labels:
+        if label.finish_reason not in FINISHED:
+            continue
+        tree = None
+        for prefix, text, rating in _rated_candidates(label):
+            opening = (collapse_spacing(problem), prefix[0] if prefix else text)
+            if tree is None and opening not in by_opening:
+                trees.append(_Tree(problem))
+            tree = by_opening.setdefault(opening, tree or trees[-1])
+            tree.reach([*prefix, text]).ratings.append(rating)
+    return [tree.example for tree in trees]
+
+
+def outcome_example(problem: str, steps: Sequence[str], correct: bool) -> Example:
+    """Make an ORM's target: the verdict, as a rating of +1 or -1 on the last of one or more steps."""
+    chain = [Step(text, index - 1 if index else None, []) for index, text in enumerate(steps)]
+    chain[-1].ratings.append(1 if correct else -1)
+    return Example(problem, chain)
+
+
+def teacher_label(steps: list[str], probabilities: Sequence[StepProbabilities]) -> Label:
+    """Label a solution as a teacher PRM sees it. Its outcome label is whether it found no error."""
+    ratings: list[Rating] = []
+    for wrong, neutral, good in probabilities:
+        if wrong > TEACHER_THRESHOLD:
+            return Label.from_ratings(steps, [*ratings, -1], FinishReason.FOUND_ERROR)
+        ratings.append(0 if neutral > good else 1)
+    return Label.from_ratings(steps, ratings, FinishReason.SOLUTION)
+
+
+def is_held_out(problem: str, share: float = 0.1) -> bool:
+    """Set aside a share of problems for validation, by their text alone, so that all files agree."""
+    return zlib.crc32(collapse_spacing(problem).encode()) < share * 2**32
+
+
+class _Tree:
+    """An example that is being built."""
+
+    def __init__(self, problem: str) -> None:
+        self.example = Example(problem, [])
+        self.indexes: dict[tuple[int | None, str], int] = {}
+
+    def reach(self, texts: list[str]) -> Step:
+        """Give the last of these steps, adding those that are new."""
+        steps, parent = self.example.steps, None
+        for text in texts:
+            index = self.indexes.setdefault((parent, text), len(steps))
+            if index == len(steps):
+                steps.append(Step(text, parent, []))
+            parent = index
+        return steps[index]
+
+
+def _rated_candidates(label: Label) -> Iterator[tuple[list[str], str, Rating]]:
+    prefix: list[str] = []
+    for step, rating_taken in zip(label.steps, label.ratings, strict=True):
+        yield from ((prefix, text, rating) for text, rating in _ratings_at(step))
+        if step.taken is None or rating_taken == -1:
+            return
+        prefix = [*prefix, step.taken.text]
+
+
+def _ratings_at(step: LabeledStep) -> Iterator[tuple[str, Rating]]:
+    # The step taken comes first: a label joins the tree that holds its own path.
+    for candidate in sorted(step.completions or [], key=lambda one: one is not step.taken):
+        if candidate.rating is not None and not candidate.flagged:
+            yield candidate.text, candidate.rating
+    if step.human_completion and not step.human_completion.flagged:
+        yield step.human_completion.text, 1
