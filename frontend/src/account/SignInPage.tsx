@@ -1,0 +1,50 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useParams, useSearchParams } from "react-router";
+import type { Schemas } from "../api/client";
+import { signIn } from "../api/session";
+import { ErrorNotice, Form, Input, Page, textOf } from "../ui";
+
+export function SignInPage() {
+  const { link } = useParams();
+  const [search] = useSearchParams();
+
+  async function enter(credentials: Schemas["SignInInputRequest"]) {
+    const { projects } = await signIn(credentials);
+    const home = projects.length === 1 ? `/projects/${projects[0]?.slug}` : "/";
+    const next = new URL(search.get("next")?.replace(/^\/$/, "") || home, location.origin);
+    location.replace(next.origin === location.origin ? next : home);
+    return true;
+  }
+
+  // The page spends the link, not the server on GET: a chat program's preview must not use it up.
+  const byLink = useQuery({
+    queryKey: ["sign-in", link],
+    queryFn: () => enter({ link }),
+    enabled: link !== undefined,
+    staleTime: "static",
+  });
+  const byPassword = useMutation({ mutationFn: enter });
+
+  if (link && !byLink.error) return <p className="loading page muted">Signing in…</p>;
+  return (
+    <main>
+      <Page narrow title="Sign in to Stepmark">
+        <ErrorNotice error={byLink.error} />
+        <Form
+          submit="Sign in"
+          mutation={byPassword}
+          onSubmit={(data) =>
+            byPassword.mutate({ username: textOf(data, "name"), password: textOf(data, "password") })
+          }
+        >
+          <Input label="Name" name="name" autoComplete="username" autoCapitalize="none" required />
+          <Input label="Password" name="password" type="password" autoComplete="current-password" required />
+        </Form>
+        <p className="muted small">
+          No password? Ask your lead for a sign-in link. On the server, <code>stepmark user link NAME</code>{" "}
+          prints one.
+        </p>
+      </Page>
+    </main>
+  );
+}

@@ -1,0 +1,37 @@
+import createClient from "openapi-fetch";
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+
+/** A refusal by the server, with its reason. A status of 0 means that the server was not reached. */
+export class ApiError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function csrfHeader(): Record<string, string> {
+  return { "X-CSRFToken": /(?:^|; )stepmark_csrf=([^;]*)/.exec(document.cookie)?.[1] ?? "" };
+}
+
+export const api = createClient<paths>();
+
+api.use({
+  onRequest({ request }) {
+    for (const [name, value] of Object.entries(csrfHeader())) request.headers.set(name, value);
+  },
+  onError: () => new ApiError(0, "The server cannot be reached."),
+});
+
+/** The data of a call to `api`, or an `ApiError`. */
+export async function dataOf<T>(
+  call: Promise<{ data?: T; error?: unknown; response: Response }>,
+): Promise<T> {
+  const { data, error, response } = await call;
+  if (response.ok) return data as T;
+  const detail = (error as { detail?: string } | undefined)?.detail;
+  throw new ApiError(response.status, detail ?? `The server answered ${response.status}.`);
+}

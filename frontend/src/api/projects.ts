@@ -1,0 +1,38 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { api, dataOf, type Schemas } from "./client";
+
+export type Settings = Schemas["Settings"];
+export type Status = Schemas["Status"];
+
+/** The options of a call to a route under `projects/{slug}/`. */
+export function inProject(slug: string) {
+  return { params: { path: { slug } } };
+}
+
+export function useCreateProject() {
+  return useMutation({
+    mutationFn: (body: Schemas["NewProjectRequest"]) => dataOf(api.POST("/api/v1/projects", { body })),
+  });
+}
+
+export function useStatus(slug: string) {
+  return useQuery({
+    queryKey: [slug, "status"],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/status", inProject(slug))),
+    refetchInterval: 10_000,
+  });
+}
+
+export function useSettings(slug: string) {
+  return useQuery({
+    queryKey: [slug, "settings"],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/settings", inProject(slug))),
+  });
+}
+
+export function useChangeSettings(slug: string) {
+  return useMutation({
+    mutationFn: (body: Schemas["PatchedSettingsRequest"]) =>
+      dataOf(api.PATCH("/api/v1/projects/{slug}/settings", { ...inProject(slug), body })),
+  });
+}

@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export default function BatchesPage() {
+  return <Page title="Batches" />;
+}

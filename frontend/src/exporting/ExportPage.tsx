@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export default function ExportPage() {
+  return <Page title="Export" />;
+}

@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export default function GeneratorPage() {
+  return <Page title="Generator" />;
+}

@@ -1,0 +1,5 @@
+import { Page } from "../ui";
+
+export default function LabelingPage() {
+  return <Page title="Labeling" />;
+}

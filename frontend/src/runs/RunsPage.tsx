@@ -1,0 +1,39 @@
+import { Link, useParams } from "react-router";
+import { useRuns } from "../api/runs";
+import { useProject } from "../shell/context";
+import { Loaded, moment, Page, Table } from "../ui";
+import { RunPanel, runState, runTitle } from "./RunPanel";
+
+export default function RunsPage() {
+  const { slug } = useProject();
+  const runs = useRuns(slug);
+  const shown = Number(useParams()["*"]) || runs.data?.[0]?.id;
+  return (
+    <Page title="Runs" intro="Long work: imports, rounds, training and scoring. Labeling goes on meanwhile.">
+      {shown && <RunPanel key={shown} id={shown} />}
+      <Loaded query={runs}>
+        {(rows) => (
+          <Table
+            label="Runs"
+            rows={rows}
+            rowKey={(run) => run.id}
+            columns={[
+              {
+                title: "Run",
+                cell: (run) => <Link to={`/projects/${slug}/runs/${run.id}`}>{runTitle(run)}</Link>,
+              },
+              { title: "State", cell: runState },
+              { title: "Started by", cell: (run) => run.created_by ?? "Stepmark" },
+              { title: "When", cell: (run) => moment(run.created_at), className: "nowrap" },
+            ]}
+            empty={
+              <>
+                Nothing has run yet. <Link to={`/projects/${slug}/import`}>Import a pool</Link> to begin.
+              </>
+            }
+          />
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,33 @@
+import { NavLink, Outlet } from "react-router";
+import { covers } from "../api/session";
+import { useProject } from "./context";
+import { NotFound } from "./dead-ends";
+import { SCREENS } from "./screens";
+
+/** The sidebar, and the screen that it has open. */
+export function Console() {
+  const { slug, role } = useProject();
+  const screens = SCREENS.filter((screen) => covers(role, screen.role));
+  if (screens.length === 0) return <NotFound />;
+  return (
+    <div className="console">
+      <nav className="console-nav" aria-label="Console">
+        {[...new Set(screens.map(({ group }) => group))].map((group) => (
+          <div key={group}>
+            <p className="muted small">{group}</p>
+            {screens
+              .filter((screen) => screen.group === group)
+              .map(({ path, title }) => (
+                <NavLink key={path} to={`/projects/${slug}/${path}`}>
+                  {title}
+                </NavLink>
+              ))}
+          </div>
+        ))}
+      </nav>
+      <div>
+        <Outlet />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,61 @@
+import { Link, Navigate, Outlet, useMatch, useParams } from "react-router";
+import { covers, type Project, useMeQuery, useSignOut } from "../api/session";
+import { Loaded } from "../ui";
+import { MeContext, ProjectContext, useMe, useProject } from "./context";
+import { NotFound } from "./dead-ends";
+import "./shell.css";
+
+/** The frame around every page that needs an account. */
+export function Shell() {
+  const { slug } = useParams();
+  return (
+    <Loaded query={useMeQuery()}>
+      {(me) => {
+        const project = me.projects.find((one) => one.slug === slug) ?? null;
+        return (
+          <MeContext value={me}>
+            <ProjectContext value={project}>
+              <Header project={project} />
+              <main className="shell-main">{slug && !project ? <NotFound /> : <Outlet key={slug} />}</main>
+            </ProjectContext>
+          </MeContext>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+export function ProjectHome() {
+  return <Navigate replace to={covers(useProject().role, "lead") ? "overview" : "label"} />;
+}
+
+function Header({ project }: { project: Project | null }) {
+  const me = useMe();
+  const signOut = useSignOut();
+  const isLabeling = useMatch("/projects/:slug/label/*") !== null;
+  return (
+    <header className="shell-header">
+      <Link to="/" className="shell-brand">
+        Stepmark
+      </Link>
+      {project && <span className="shell-project">{project.name}</span>}
+      {project && covers(project.role, "lead") && (
+        <nav className="shell-switch" aria-label="Mode">
+          <Link to={`/projects/${project.slug}/overview`} aria-current={!isLabeling}>
+            Console
+          </Link>
+          <Link to={`/projects/${project.slug}/label`} aria-current={isLabeling}>
+            Label
+          </Link>
+        </nav>
+      )}
+      <Link to="/account" className="shell-account">
+        {me.username}
+        {!me.has_password && <span className="muted"> · set a password</span>}
+      </Link>
+      <button className="quiet" onClick={() => signOut.mutate()}>
+        Sign out
+      </button>
+    </header>
+  );
+}

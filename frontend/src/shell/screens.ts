@@ -1,0 +1,33 @@
+import type { ComponentType } from "react";
+import type { Role } from "../api/session";
+
+export interface Screen {
+  /** Under /projects/:slug/. The screen owns every address below it. */
+  path: string;
+  title: string;
+  group: string;
+  role: Role;
+  load: () => Promise<{ default: ComponentType }>;
+}
+
+function screen(
+  group: string,
+  title: string,
+  path: string,
+  load: Screen["load"],
+  role: Role = "lead",
+): Screen {
+  return { group, title, path, load, role };
+}
+
+/** The console's screens. This one table makes both the routes and the sidebar. */
+export const SCREENS = [
+  screen("Project", "Overview", "overview", () => import("../overview/OverviewPage")),
+  screen("Project", "Batches", "batches", () => import("../batches/BatchesPage")),
+  screen("Data", "Import", "import", () => import("../importing/ImportPage")),
+  screen("Data", "Export", "export", () => import("../exporting/ExportPage")),
+  screen("Models", "Reward models", "models", () => import("../models/ModelsPage")),
+  screen("Models", "Generator", "generator", () => import("../generator/GeneratorPage")),
+  screen("Manage", "Runs", "runs", () => import("../runs/RunsPage")),
+  screen("Manage", "Settings", "settings", () => import("../settings/SettingsPage")),
+];

@@ -1,0 +1,105 @@
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { ErrorNotice } from "./Notice";
+
+interface FormProps {
+  /** The label of the submit button. */
+  submit: string;
+  /** The mutation that `onSubmit` starts: it disables the button and supplies the error. */
+  mutation: { isPending: boolean; error: Error | null };
+  onSubmit: (data: FormData, form: HTMLFormElement) => void;
+  /** Shown beside the button. */
+  aside?: ReactNode;
+  disabled?: boolean;
+  children?: ReactNode;
+}
+
+export function Form({ submit, mutation, onSubmit, aside, disabled, children }: FormProps) {
+  return (
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit(new FormData(event.currentTarget), event.currentTarget);
+      }}
+    >
+      {children}
+      <ErrorNotice error={mutation.error} />
+      <div className="row">
+        <button className="primary" disabled={disabled || mutation.isPending}>
+          {submit}
+        </button>
+        {aside}
+      </div>
+    </form>
+  );
+}
+
+/** Lays its fields out in as many columns as fit. */
+export function Fields({ children }: { children: ReactNode }) {
+  return <div className="fields">{children}</div>;
+}
+
+interface FieldProps {
+  label: string;
+  help?: ReactNode;
+  wide?: boolean;
+}
+
+export function Input({ label, help, wide, ...input }: FieldProps & ComponentProps<"input">) {
+  return (
+    <Field label={label} help={help} wide={wide} checkbox={input.type === "checkbox"}>
+      {(labeled) => <input {...labeled} {...input} />}
+    </Field>
+  );
+}
+
+export function TextArea({ label, help, ...area }: FieldProps & ComponentProps<"textarea">) {
+  return (
+    <Field label={label} help={help} wide>
+      {(labeled) => <textarea {...labeled} {...area} />}
+    </Field>
+  );
+}
+
+export function Select({ label, help, wide, ...select }: FieldProps & ComponentProps<"select">) {
+  return (
+    <Field label={label} help={help} wide={wide}>
+      {(labeled) => <select {...labeled} {...select} />}
+    </Field>
+  );
+}
+
+type Control = (labeled: { id: string; "aria-describedby"?: string }) => ReactNode;
+
+function Field({
+  label,
+  help,
+  wide,
+  checkbox,
+  children,
+}: FieldProps & { checkbox?: boolean; children: Control }) {
+  const id = useId();
+  const control = children({ id, "aria-describedby": help ? `${id}-help` : undefined });
+  return (
+    <div className={`field ${wide ? "wide" : ""} ${checkbox ? "checkbox" : ""}`}>
+      {checkbox && control}
+      <label htmlFor={id}>{label}</label>
+      {!checkbox && control}
+      {help && (
+        <p id={`${id}-help`} className="muted small">
+          {help}
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function textOf(data: FormData, name: string): string {
+  const value = data.get(name);
+  return typeof value === "string" ? value : "";
+}
+
+/** A number field's value, or undefined if it was left empty. */
+export function numberOf(data: FormData, name: string): number | undefined {
+  return textOf(data, name) === "" ? undefined : Number(data.get(name));
+}

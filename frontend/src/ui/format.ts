@@ -1,0 +1,26 @@
+/** Numbers, times and names, as people read them. */
+
+export function count(value: number, noun?: string): string {
+  const number = value.toLocaleString("en");
+  return noun ? `${number} ${noun}${value === 1 ? "" : "s"}` : number;
+}
+
+export function percent(share: number, digits = 0): string {
+  return `${(share * 100).toFixed(digits)}%`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
+  if (seconds < 48 * 3600) return `${(seconds / 3600).toFixed(1)} h`;
+  return count(Math.round(seconds / 86400), "day");
+}
+
+export function moment(iso: string): string {
+  return new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** "no_answer" becomes "No answer". */
+export function words(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+}

@@ -1,0 +1,9 @@
+import "./ui.css";
+
+export * from "./Figures";
+export * from "./Form";
+export * from "./format";
+export * from "./Loaded";
+export * from "./Notice";
+export * from "./Page";
+export * from "./Table";
