@@ -9,6 +9,8 @@ API_MODULES = [
     "batches",
     "exports",
     "generation",
+    "guides",
+    "history",
     "imports",
     "labeling",
     "projects",

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from labeler.models import Assignment, Project, Slot, User
+from labeler.models import Assignment, Batch, Project, Slot, User
 
 
 @transaction.atomic
@@ -49,13 +49,15 @@ def settle_slot(assignment: Assignment, *, labeled: bool) -> None:
     slots = list(Slot.objects.filter(task_id=assignment.task_id).order_by("pk").select_for_update())
     own = next((slot for slot in slots if slot.holder_id == assignment.pk), None)
     if labeled:
-        wanted = [slot for slot in slots if slot.state == Slot.State.WANTED]
+        wanted = [slot for slot in slots if slot.state != Slot.State.FILLED]
         # A late label takes a free slot before a leased one. With none left, it is an extra.
         if slot := own or min(wanted, key=lambda slot: slot.leased_until, default=None):
             slot.state, slot.holder = Slot.State.FILLED, assignment
             slot.save(update_fields=["state", "holder"])
     elif own:
-        own.state, own.holder, own.leased_until = Slot.State.WANTED, None, timezone.now()
+        is_open = assignment.task.batch.state == Batch.State.OPEN
+        own.state = Slot.State.WANTED if is_open else Slot.State.WITHHELD
+        own.holder, own.leased_until = None, timezone.now()
         own.save(update_fields=["state", "holder", "leased_until"])
 
 

@@ -12,8 +12,11 @@ from labeler.api.parsing import Shape, parse
 from labeler.models import Project, Role
 from labeler.queries.progress import project_status
 
-# These decide which path a worker reads, or what it sends to which URL.
-ADMIN_SETTINGS = {"base_model", "generator_model", "generator_url", "generator_prompt", "generator_chat"}
+# These decide which path a worker reads, what it sends to which URL, or how long it holds a GPU.
+ADMIN_SETTINGS = {
+    *("base_model", "epochs", "learning_rate", "lora_rank", "gradient_checkpointing"),
+    *("generator_model", "generator_url", "generator_prompt", "generator_chat"),
+}
 
 
 class Settings(serializers.ModelSerializer[Project]):

@@ -1,6 +1,7 @@
 """The tables and their constraints."""
 
 from labeler.models.accounts import ApiToken, SignInLink, User
+from labeler.models.guides import Guide
 from labeler.models.labels import Label
 from labeler.models.pool import Candidate, Problem, Solution
 from labeler.models.projects import Membership, Project, Role
@@ -13,6 +14,7 @@ __all__ = [
     "Assignment",
     "Batch",
     "Candidate",
+    "Guide",
     "Label",
     "LogLine",
     "Membership",

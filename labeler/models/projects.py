@@ -4,6 +4,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from activelearn.training_settings import TrainingSettings
 from labeler.models.accounts import User
 
 DEFAULT_BASE_MODEL = "HuggingFaceTB/SmolLM2-135M"
@@ -56,6 +57,22 @@ class Project(models.Model):
         default=DEFAULT_BASE_MODEL,
         help_text="The causal language model that reward models start from: a hub name or a folder.",
     )
+    epochs = models.PositiveIntegerField(
+        null=True, blank=True, validators=between(1, 1000), help_text="Empty: 2 for a PRM, 1 for an ORM."
+    )
+    learning_rate = models.FloatField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1e-12)],
+        help_text="Empty: one that suits the model.",
+    )
+    lora_rank = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=between(1, 1024),
+        help_text="Train a LoRA of this rank. Empty: no LoRA.",
+    )
+    gradient_checkpointing = models.BooleanField(default=False, help_text="Train slower, in less memory.")
     generator_model = models.CharField(
         max_length=500,
         blank=True,
@@ -70,6 +87,15 @@ class Project(models.Model):
         blank=True, help_text="What the generator is asked, with {problem} in it. Empty: the default."
     )
     generator_chat = models.BooleanField(default=True, help_text="Use the chat format. Off for a base model.")
+
+    @property
+    def training_settings(self) -> TrainingSettings:
+        return TrainingSettings(
+            epochs=self.epochs,
+            learning_rate=self.learning_rate,
+            lora_rank=self.lora_rank,
+            gradient_checkpointing=self.gradient_checkpointing,
+        )
 
     def role_of(self, user: User) -> Role | None:
         if user.is_admin:

@@ -12,7 +12,13 @@ from labeler.models.projects import Project
 class Batch(models.Model):
     """Frozen when selected: the scores of `model`, `strategy`, `settings` and `seed` imply its tasks."""
 
+    class State(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="batches")
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     generation = models.IntegerField()
     strategy = models.CharField(max_length=40)
     settings = models.JSONField(default=dict)
@@ -56,6 +62,7 @@ class Slot(models.Model):
     class State(models.TextChoices):
         WANTED = "wanted"
         FILLED = "filled"
+        WITHHELD = "withheld"  # its batch is paused or closed
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="slots", db_index=False)
     task = models.ForeignKey(Task, models.PROTECT, related_name="slots")

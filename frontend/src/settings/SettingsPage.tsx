@@ -22,7 +22,7 @@ function Group({ group, settings }: { group: SettingGroup; settings: Settings })
 
   function valueOf(data: FormData, key: keyof Settings) {
     if (typeof settings[key] === "boolean") return data.has(key);
-    return typeof settings[key] === "number" ? numberOf(data, key) : textOf(data, key);
+    return typeof settings[key] === "string" ? textOf(data, key) : (numberOf(data, key) ?? null);
   }
 
   return (
@@ -59,7 +59,7 @@ function Control({
   if (typeof value === "boolean") return <Input {...common} type="checkbox" defaultChecked={value} />;
   if (field.choices) {
     return (
-      <Select {...common} defaultValue={value}>
+      <Select {...common} defaultValue={value ?? ""}>
         {Object.entries(field.choices).map(([choice, title]) => (
           <option key={choice} value={choice}>
             {title}
@@ -71,10 +71,9 @@ function Control({
   return (
     <Input
       {...common}
-      type={typeof value === "number" ? "number" : "text"}
+      type={typeof value === "string" ? "text" : "number"}
       step="any"
-      defaultValue={value}
-      required
+      defaultValue={value ?? ""}
     />
   );
 }

@@ -61,6 +61,10 @@ export const GROUPS: SettingGroup[] = [
         label: "Base model",
         help: "A causal language model: its hub name, or a folder on the worker.",
       },
+      { key: "epochs", label: "Epochs", help: "Empty: 2 for a PRM, 1 for an ORM." },
+      { key: "learning_rate", label: "Learning rate", help: "Empty: one that suits the model." },
+      { key: "lora_rank", label: "LoRA rank", help: "Empty: fine-tune the weights themselves." },
+      { key: "gradient_checkpointing", label: "Gradient checkpointing", help: "Slower, in less memory." },
     ],
   },
 ];

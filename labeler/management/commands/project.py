@@ -26,14 +26,16 @@ class Command(StepmarkCommand):
         if options["action"] == "set":
             change_settings(project, **settings)
         for key, value in Settings(project).data.items():
-            self.stdout.write(f"{key}={value}")
+            self.stdout.write(f"{key}={'' if value is None else value}")
 
 
 def _parse_pairs(pairs: list[str]) -> dict[str, Any]:
     known = Settings().fields
-    given = {}
+    given: dict[str, str | None] = {}
     for pair in pairs:
         key, equals, given[key] = pair.partition("=")
         if not equals or key not in known:
             raise UserError(f"{pair!r} is not a setting. Write KEY=VALUE, with one of: {', '.join(known)}.")
+        if not given[key] and known[key].allow_null:
+            given[key] = None
     return parse(Settings, given, partial=True)
