@@ -1,0 +1,18 @@
+"""Files in and out: see docs/importing.md and docs/exporting.md."""
+
+from activelearn.formats.entries import Entry, Sample
+from activelearn.formats.fields import parse_field_map
+from activelearn.formats.reading import Reader, ReadOptions
+from activelearn.formats.rows import BadLine
+from activelearn.formats.steps import Splitting, split_steps
+
+__all__ = [
+    "BadLine",
+    "Entry",
+    "ReadOptions",
+    "Reader",
+    "Sample",
+    "Splitting",
+    "parse_field_map",
+    "split_steps",
+]

@@ -1,0 +1,52 @@
+"""A file's columns, as its first rows show them."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from activelearn.formats.rows import Row, by_column_name, column_name
+from activelearn.formats.values import follow, is_missing, structured
+
+MOST_PATHS = 300
+
+
+class Columns:
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self.rows: list[dict[str, Any]] = []
+        self.written: dict[str, str] = {}
+        for row in rows:
+            self.add(row)
+
+    def add(self, row: Row) -> None:
+        self.rows.append(by_column_name(row.values))
+        for key in row.values:
+            self.written.setdefault(column_name(key), key)
+
+    def values(self, path: str) -> list[Any]:
+        """Give what the rows hold there, without the gaps."""
+        found = (follow(row, path) for row in self.rows)
+        return [structured(value) for value in found if not is_missing(value)]
+
+    def example(self, path: str) -> Any:
+        found = (follow(row, path) for row in self.rows)
+        return next((structured(value) for value in found if not is_missing(value)), None)
+
+    def numbered(self, stem: str) -> list[str]:
+        """Give columns such as `response 1`, `response 2`, in the order of their numbers."""
+        matches = (re.fullmatch(rf"{stem}s?_?(\d{{1,6}})", name) for name in self.written)
+        return [name for _, name in sorted((int(match[1]), match[0]) for match in matches if match)]
+
+    def paths(self) -> list[str]:
+        """Give every column, and the dotted keys one level inside it."""
+        paths = []
+        for name, written in list(self.written.items())[:MOST_PATHS]:
+            inner = self.example(name)
+            inner = inner[0] if isinstance(inner, list) and inner else inner
+            paths += (
+                [written, *(f"{written}.{key}" for key in inner)] if isinstance(inner, dict) else [written]
+            )
+        return paths[:MOST_PATHS]
+
+    def listed(self) -> str:
+        names = [written[:40] for written in self.written.values()]
+        return ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")

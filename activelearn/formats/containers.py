@@ -1,0 +1,137 @@
+"""Opens a file, tells its container by its content, and streams its rows."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import IO, Any
+from zipfile import BadZipFile
+
+import chardet
+
+from activelearn.formats import limits
+from activelearn.formats.json_rows import document_rows, line_rows
+from activelearn.formats.rows import BadLine, Fault, Row
+from activelearn.formats.table_rows import Warn, csv_rows, parquet_rows, xlsx_rows
+
+CONTAINERS = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
+ENCODING_EVIDENCE = 16 * limits.MEGABYTE
+FILE_TOO_LARGE = f"it is larger than the limit of {limits.FILE_BYTES // limits.MEGABYTE:,} MB. Split it"
+
+READ_BY_SIGNATURE = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
+REFUSED_BY_SIGNATURE = {
+    b"version https://git-lfs": "it is a Git LFS pointer, not the data. Fetch that with `git lfs pull`",
+    b"/annex/objects/": "it is a git-annex pointer, not the data. Fetch that with `git annex get`",
+    b"<!doctype html": "it is a web page, not the data. Download the raw file",
+    b"<html": "it is a web page, not the data. Download the raw file",
+    b"\xd0\xcf\x11\xe0": "it is an old or password-protected Excel file. Save it as .xlsx or CSV",
+    b"%pdf": "it is a PDF. Stepmark reads JSON Lines, JSON, CSV, TSV, xlsx and Parquet",
+    b"\xff\xff\xff\xff": "it is an Arrow file. Write it with `to_parquet` or `to_json`",
+    b"\x28\xb5\x2f\xfd": "it is packed with zstd. Unpack it, or pack it with gzip",
+    b"\xfd7zxz": "it is packed with xz. Unpack it, or pack it with gzip",
+    b"bzh9": "it is packed with bzip2. Unpack it, or pack it with gzip",
+}
+
+
+class Container:
+    """A file's rows. `kind` and `share_read` are known once reading has begun."""
+
+    def __init__(self, path: Path, name: str, kind: str | None = None, encoding: str | None = None) -> None:
+        self.path, self.kind, self.encoding = path, kind, encoding
+        self.suffix = Path(name.lower().removesuffix(".gz")).suffix.lstrip(".")
+        self.share_read = 0.0
+
+    def rows(self, problem_columns: Collection[str], warn: Warn) -> Iterator[Row | BadLine]:
+        """Raise `Fault` for what is wrong with the file as a whole."""
+        if not self.path.is_file():
+            raise Fault("it is not a file" if self.path.exists() else "there is no such file")
+        size = self.path.stat().st_size
+        if size > limits.FILE_BYTES:
+            raise Fault(FILE_TOO_LARGE)
+        try:
+            with self.path.open("rb") as raw:
+                file = io.BufferedReader(_Unpacked(raw)) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+                for row in self._rows(file, problem_columns, warn):
+                    if self.kind != "parquet":
+                        self.share_read = raw.tell() / size
+                    yield row
+        except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
+            raise Fault(f"it is cut off or damaged ({error}). Copy it again") from None
+        except OSError as error:
+            raise Fault(f"it cannot be read ({error.strerror or error})") from None
+
+    def _rows(self, file: IO[bytes], problem_columns: Collection[str], warn: Warn) -> Iterator[Row | BadLine]:
+        head = file.read(ENCODING_EVIDENCE)
+        file.seek(0)
+        for signature, cause in REFUSED_BY_SIGNATURE.items():
+            if head[:100].lstrip().lower().startswith(signature):
+                raise Fault(cause)
+        self.kind = READ_BY_SIGNATURE.get(head[:4], self.kind)
+        if self.kind == "xlsx":
+            return _or_damaged(xlsx_rows(file, problem_columns, warn), "Excel workbook")
+        if self.kind == "parquet":
+            return _or_damaged(parquet_rows(file, self._report), "Parquet file")
+        encoding = self.encoding or _encoding(head, warn)
+        # Bytes that do not decode become lone surrogates, which are refused with their line.
+        text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
+        self.kind = self.kind or _text_kind(head[: limits.MEGABYTE].decode(encoding, "replace"), self.suffix)
+        if self.kind in ("csv", "tsv"):
+            return csv_rows(text, problem_columns)
+        return line_rows(text) if self.kind == "jsonl" else document_rows(text)
+
+    def _report(self, share: float) -> None:
+        self.share_read = share
+
+
+def _encoding(head: bytes, warn: Warn) -> str:
+    found = chardet.detect(head, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=ENCODING_EVIDENCE)
+    encoding = found["encoding"] or "ascii"
+    if encoding == "ascii":
+        return "utf-8"
+    if not encoding.lower().startswith("utf"):
+        warn(f"The file is not UTF-8, and was read as {encoding}. If letters look wrong, name its encoding.")
+    return encoding
+
+
+def _text_kind(head: str, suffix: str) -> str:
+    if re.match(r"\s*(\[\s*[{\[\]\"]|\{\s*\n)", head):
+        return "json"
+    if head.lstrip().startswith("{"):
+        return "json" if suffix == "json" and not re.match(r"\s*.*\}\s*(\n|$)", head) else "jsonl"
+    return "jsonl" if suffix in ("jsonl", "ndjson", "json") else "csv"
+
+
+def _or_damaged(rows: Iterator[Row | BadLine], what: str) -> Iterator[Row | BadLine]:
+    try:
+        yield from rows
+    except Fault:
+        raise
+    except Exception as error:  # on a damaged file, openpyxl and PyArrow raise nearly any type
+        raise Fault(f"it is cut off, damaged, or no {what} ({error}). Copy or save it again") from None
+
+
+class _Unpacked(io.RawIOBase):
+    """A gzip file's content, refused as soon as it is past a limit."""
+
+    def __init__(self, packed: IO[bytes]) -> None:
+        self.packed = packed
+        self.content = gzip.GzipFile(fileobj=packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self.content.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        count = self.content.readinto(buffer)
+        if self.content.tell() > limits.FILE_BYTES:
+            raise Fault(FILE_TOO_LARGE)
+        if limits.is_over_compressed(self.packed.tell(), self.content.tell()):
+            raise Fault(f"it unpacks to over {limits.COMPRESSION_RATIO} times its size. Unpack it first")
+        return count

@@ -1,0 +1,61 @@
+"""What every shape of file is read into."""
+
+from uuid import NAMESPACE_URL, uuid5
+
+from msgspec import Struct
+
+from activelearn.records import FinishReason, Label, Question, Rating, Record, Split, collapse_spacing
+
+# A fixed time keeps a label's identity the same whenever its file is imported.
+UNKNOWN_TIME = "1970-01-01T00:00:00"
+
+
+class Sample(Struct):
+    """One solution, drawn `times` times, with the scores that came with it."""
+
+    steps: list[str]
+    generator: str = ""
+    is_cut_off: bool = False
+    times: int = 1
+    score: float | None = None
+    step_probabilities: list[tuple[float, float, float]] | None = None
+    outcome_score: float | None = None
+
+
+class Entry(Struct):
+    """A problem, any number of its solutions, and at most one label.
+
+    `record` is the label of the entry's only sample, or of no sample in phase 1. `original` is
+    the record's JSON if it came as one, and `label_model` names the model that made it, if any did.
+    """
+
+    problem: str
+    reference_answer: str | None = None
+    reference_solution: str | None = None
+    split: Split | None = None
+    tags: dict[str, str] = {}
+    samples: list[Sample] = []
+    record: Record | None = None
+    original: str | None = None
+    label_model: str | None = None
+
+    def rate(self, ratings: list[Rating], labeler: str, *, by_model: bool = False) -> "Entry":
+        """Label the first steps of the entry's only sample, and return the entry."""
+        [sample] = self.samples
+        if -1 in ratings:
+            finish_reason = FinishReason.FOUND_ERROR
+        elif len(ratings) == len(sample.steps):
+            finish_reason = FinishReason.SOLUTION
+        else:
+            finish_reason = FinishReason.GIVE_UP
+        self.record = Record(
+            labeler=str(uuid5(NAMESPACE_URL, f"stepmark:{labeler}")),
+            timestamp=UNKNOWN_TIME,
+            generation=None,
+            is_quality_control_question=False,
+            is_initial_screening_question=False,
+            question=Question(problem=collapse_spacing(self.problem), pre_generated_steps=sample.steps),
+            label=Label.from_ratings(sample.steps, ratings, finish_reason),
+        )
+        self.label_model = labeler if by_model else None
+        return self

@@ -1,0 +1,106 @@
+"""The fields that a row can fill, and the user's own choice of where they are."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from activelearn.errors import UserError
+from activelearn.formats.rows import PROBLEM_COLUMNS, column_name
+
+
+class Field(StrEnum):
+    PROBLEM = "problem"
+    REFERENCE_ANSWER = "reference_answer"
+    REFERENCE_SOLUTION = "reference_solution"
+    STEPS = "steps"
+    RESPONSE = "response"
+    RESPONSES = "responses"
+    RATINGS = "ratings"
+    LABELS = "labels"
+    FIRST_ERROR = "first_error"
+    CHOICES = "choices"
+    CHOICE_INDEX = "choice_index"
+    SCORE = "score"
+    STEP_SCORES = "step_scores"
+    OUTCOME_SCORE = "outcome_score"
+    GENERATOR = "generator"
+    TIMES_SAMPLED = "times_sampled"
+    LABELER = "labeler"
+    SPLIT = "split"
+    TAGS = "tags"
+
+
+FieldMap = dict[Field, list[str]]
+
+SOLUTION_FIELDS = (Field.STEPS, Field.RESPONSE, Field.RESPONSES)
+LABEL_FIELDS = (Field.RATINGS, Field.LABELS, Field.FIRST_ERROR)
+SCORE_FIELDS = (Field.SCORE, Field.STEP_SCORES, Field.OUTCOME_SCORE)
+REPEATABLE_FIELDS = (Field.STEPS, Field.RESPONSE, Field.RESPONSES, Field.CHOICES, Field.TAGS)
+
+# Names with one meaning, the likeliest first. Those with several are settled in shapes.py.
+USUAL_COLUMNS: dict[Field, tuple[str, ...]] = {
+    Field.PROBLEM: PROBLEM_COLUMNS,
+    Field.REFERENCE_ANSWER: (
+        "reference_answer",
+        "ground_truth_answer",
+        "gt_answer",
+        "gold_answer",
+        "correct_answer",
+        "expected_answer",
+        "answer_key",
+        "ground_truth",
+        "gt",
+        "gold",
+        "target",
+        "reference",
+    ),
+    Field.REFERENCE_SOLUTION: ("reference_solution", "ground_truth_solution", "gt_cot"),
+    Field.STEPS: ("steps", "solution_steps", "pre_generated_steps"),
+    Field.RESPONSE: (
+        "response",
+        "completion",
+        "model_response",
+        "model_output",
+        "model_solution",
+        "generated_solution",
+        "output",
+    ),
+    Field.RESPONSES: ("responses", "generations", "samples", "outputs", "generated_solutions"),
+    Field.RATINGS: ("ratings", "step_ratings"),
+    Field.LABELS: ("labels", "step_labels"),
+    Field.FIRST_ERROR: ("first_error", "mistake_index"),
+    Field.CHOICES: ("choices", "options"),
+    Field.CHOICE_INDEX: ("choice_index", "answer_index"),
+    Field.SCORE: ("prm_score", "agg_scores", "score", "reward", "rewards"),
+    Field.STEP_SCORES: ("rating_probs", "step_scores", "scores"),
+    Field.OUTCOME_SCORE: ("orm_score", "outcome_score"),
+    Field.GENERATOR: ("generator", "model", "model_name"),
+    Field.TIMES_SAMPLED: ("times_sampled",),
+    Field.LABELER: ("labeler", "labeller", "annotator"),
+    Field.SPLIT: ("split",),
+}
+TAG_COLUMNS = (
+    "tags",
+    "subject",
+    "level",
+    "type",
+    "category",
+    "topic",
+    "difficulty",
+    "task",
+    "source",
+    "dataset",
+)
+
+
+def parse_field_map(pairs: Iterable[str]) -> FieldMap:
+    """Read `FIELD=PATH` pairs. An empty PATH says that the file has no such field."""
+    fields: FieldMap = {}
+    for pair in pairs:
+        name, equals, path = pair.partition("=")
+        if not equals or column_name(name) not in list(Field):
+            raise UserError(f"--map {pair}: write FIELD=PATH, where FIELD is one of {', '.join(Field)}.")
+        field = Field(column_name(name))
+        if fields.get(field) and field not in REPEATABLE_FIELDS:
+            raise UserError(f"--map {field} is given twice. Only {', '.join(REPEATABLE_FIELDS)} may repeat.")
+        fields.setdefault(field, []).extend([path.strip()] if path.strip() else [])
+    return fields

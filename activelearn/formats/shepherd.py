@@ -1,0 +1,39 @@
+"""Math-Shepherd: one text for the problem and its steps, with a marker at each step's end."""
+
+import re
+from typing import Any
+
+from activelearn.formats.entries import Entry, Sample
+from activelearn.formats.rows import Fault
+from activelearn.formats.values import as_marks, as_rating, as_text
+
+STEP_END = "\u043a\u0438"
+MODEL = "Math-Shepherd"
+
+MARKER = re.compile(rf"(?<!\S){STEP_END}(?=\s|$)")
+
+
+def shepherd_entry(row: dict[str, Any]) -> Entry:
+    """Read a row whose marks are in `label`, the same text with + or - for each marker, or in `value`."""
+    problem, first, rest = as_text(row.get("input")).partition("Step 1:")
+    *steps, after = MARKER.split(first + rest)
+    if not steps or after.strip():
+        raise Fault(f'`input` is not a problem, then "Step 1:", then steps that each end in {STEP_END}')
+    marks = as_marks(row["value"]) if "value" in row else _marks(problem, steps, as_text(row.get("label")))
+    if len(marks) != len(steps):
+        raise Fault(f"it has {len(marks)} marks for {len(steps)} steps")
+    entry = Entry(problem.strip(), samples=[Sample([step.strip() for step in steps])])
+    if task := as_text(row.get("task")):
+        entry.tags = {"task": task}
+    return entry.rate([as_rating(mark) for mark in marks], MODEL, by_model=True)
+
+
+def _marks(problem: str, steps: list[str], label: str) -> list[str]:
+    marks = []
+    position = len(problem)
+    for step in steps:
+        if not label.startswith(step, position):
+            raise Fault(f"`label` is not `input` with + or - in place of each {STEP_END}")
+        position += len(step) + 1
+        marks.append(label[position - 1 : position])
+    return marks

@@ -1,0 +1,118 @@
+"""Turns labels into the rows that other trainers and benchmarks read."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+from activelearn.formats.shepherd import STEP_END
+from activelearn.records import Completion, HumanCompletion, LabeledStep, Rating, Record, Verdict
+
+
+class Neutral(StrEnum):
+    """What a rating of 0 becomes in a format that has only true and false."""
+
+    TRUE = "true"
+    FALSE = "false"
+    STOP = "stop"
+
+
+class Exported(Struct):
+    """A label, with what its record has no place for."""
+
+    record: Record
+    split: str
+    source: str
+    verdict: str | None = None
+    generator: str | None = None
+
+
+Judged = list[tuple[str, bool]]
+
+
+def rating_of(candidate: Completion | HumanCompletion) -> Rating | None:
+    """A step that the labeler wrote counts as +1."""
+    return 1 if isinstance(candidate, HumanCompletion) else candidate.rating
+
+
+def candidates_of(step: LabeledStep) -> list[Completion | HumanCompletion]:
+    return [*(step.completions or ()), *([step.human_completion] if step.human_completion else [])]
+
+
+def judged_paths(record: Record, neutral: Neutral, alternatives: bool) -> Iterator[Judged]:
+    """Give the steps taken, as far as each is true or false; then a path for each alternative."""
+    path: Judged = []
+    branches = []
+    for step in record.label.steps:
+        taken = step.taken
+        others = [one for one in candidates_of(step) if alternatives and one is not taken]
+        branches += [[*path, judged] for one in others if (judged := _judge(one, neutral))]
+        if not (taken and (judged := _judge(taken, neutral))):
+            break
+        path.append(judged)
+    yield from filter(None, [path, *branches])
+
+
+def _judge(candidate: Completion | HumanCompletion, neutral: Neutral) -> tuple[str, bool] | None:
+    rating = rating_of(candidate)
+    if rating is None or (rating == 0 and neutral == Neutral.STOP):
+        return None
+    return candidate.text, rating == 1 or (rating == 0 and neutral == Neutral.TRUE)
+
+
+def trl_row(problem: str, path: Judged) -> dict[str, Any]:
+    return {
+        "prompt": problem,
+        "completions": [text for text, _ in path],
+        "labels": [good for _, good in path],
+    }
+
+
+def openrlhf_row(problem: str, path: Judged) -> dict[str, Any] | None:
+    """Give None where the text holds the marker, which would shift every later label."""
+    if STEP_END in problem or any(STEP_END in text for text, _ in path):
+        return None
+    steps = "\n".join(f"Step {number}: {text} {STEP_END}" for number, (text, _) in enumerate(path, 1))
+    return {"input": f"{problem} {steps}", "value": ["+" if good else "-" for _, good in path]}
+
+
+def first_error_row(exported: Exported, name: str) -> dict[str, Any] | None:
+    """Give ProcessBench's row, or None if a step that decides it has no rating."""
+    question, label = exported.record.question, exported.record.label
+    steps = question.pre_generated_steps or [step.taken.text for step in label.steps if step.taken]
+    ratings, first_error = label.ratings, label.first_error
+    if None in ratings[:first_error] or not steps or (first_error is None and len(ratings) < len(steps)):
+        return None
+    is_correct = {Verdict.CORRECT: True, Verdict.WRONG: False, Verdict.NO_ANSWER: False}
+    return {
+        "id": name,
+        "generator": exported.generator or None,
+        "problem": question.problem,
+        "steps": steps,
+        "final_answer_correct": is_correct.get(Verdict(exported.verdict)) if exported.verdict else None,
+        "label": -1 if first_error is None else first_error,
+    }
+
+
+def pair_rows(record: Record, neutral: Neutral) -> Iterator[dict[str, Any]]:
+    """Pair each true candidate for a step with each false one, up to the first wrong step taken."""
+    problem = record.question.problem
+    prefix: list[str] = []
+    for step in record.label.steps:
+        judged = dict.fromkeys(filter(None, (_judge(one, neutral) for one in candidates_of(step))))
+        # A text that was rated both ways says nothing.
+        sure = [(text, good) for text, good in judged if (text, not good) not in judged]
+        prompt = "".join(f"{text}\n\n" for text in [problem, *prefix]) if len(sure) > 1 else ""
+        for chosen in (text for text, good in sure if good):
+            for rejected in (text for text, good in sure if not good):
+                yield {
+                    "prompt": prompt,
+                    "chosen": chosen,
+                    "rejected": rejected,
+                    "problem": problem,
+                    "prefix": prefix,
+                }
+        if not step.taken or rating_of(step.taken) == -1:
+            return
+        prefix = [*prefix, step.taken.text]

@@ -1,0 +1,176 @@
+"""Writes rows and labels as streams of bytes, and a stream to a file."""
+
+import csv
+import io
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+
+from activelearn.errors import UserError
+from activelearn.formats.training_sets import Exported, candidates_of, rating_of
+from activelearn.records import HumanCompletion
+
+CHUNK_BYTES = 64 * 1024
+PARQUET_GROUP = 1000
+FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+LABEL_COLUMNS = (
+    "label",
+    "labeler",
+    "timestamp",
+    "generation",
+    "source",
+    "split",
+    "finish_reason",
+    "total_time",
+)
+STEP_COLUMNS = (
+    "problem",
+    "reference_answer",
+    "step",
+    "text",
+    "rating",
+    "taken",
+    "flagged",
+    "written_by_labeler",
+)
+
+
+def json_lines(rows: Iterable[dict[str, Any] | None]) -> Iterator[bytes]:
+    return text_lines(json.dumps(row) for row in rows if row is not None)
+
+
+def text_lines(lines: Iterable[str]) -> Iterator[bytes]:
+    chunk = bytearray()
+    for line in lines:
+        chunk += line.encode() + b"\n"
+        if len(chunk) >= CHUNK_BYTES:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)
+
+
+def spreadsheet(labels: Iterable[Exported]) -> Iterator[bytes]:
+    """Write a CSV row for each candidate step. No cell can run as a formula."""
+    # Excel takes a CSV for UTF-8 only by its byte-order mark.
+    yield f"\ufeff{','.join(LABEL_COLUMNS + STEP_COLUMNS)}\r\n".encode()
+    for number, exported in enumerate(labels, 1):
+        text = io.StringIO()
+        rows = ([_inert(cell) for cell in row] for row in _step_rows(number, exported))
+        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+        yield text.getvalue().encode()
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def _step_rows(number: int, exported: Exported) -> list[list[object]]:
+    record = exported.record
+    label, question = record.label, record.question
+    shared = [number, record.labeler, record.timestamp, record.generation, exported.source, exported.split]
+    shared += [label.finish_reason.value, label.total_time, question.problem, question.ground_truth_answer]
+    steps: list[list[object]] = [
+        [
+            index,
+            one.text,
+            rating_of(one),
+            one is step.taken,
+            bool(one.flagged),
+            isinstance(one, HumanCompletion),
+        ]
+        for index, step in enumerate(label.steps, 1)
+        for one in candidates_of(step)
+    ]
+    return [[*shared, *cells] for cells in steps or [[None] * 6]]
+
+
+def parquet(labels: Iterable[Exported]) -> Iterator[bytes]:
+    """Write a row for each label: its PRM800K fields, and flat columns to filter by."""
+    import pyarrow  # slow to load, and rarely needed
+    from pyarrow.parquet import ParquetWriter
+
+    schema = _parquet_schema(pyarrow)
+    rows = (
+        msgspec.to_builtins(one.record)
+        | {
+            "ratings": one.record.label.ratings,
+            "verdict": one.verdict,
+            "split": one.split,
+            "source": one.source,
+        }
+        for one in labels
+    )
+    sink = io.BytesIO()
+    with ParquetWriter(sink, schema, compression="zstd") as writer:
+        while group := list(islice(rows, PARQUET_GROUP)):
+            writer.write_table(pyarrow.Table.from_pylist(group, schema))
+            yield sink.getvalue()
+            sink.seek(0)
+            sink.truncate()
+    yield sink.getvalue()
+
+
+def _parquet_schema(arrow: Any) -> Any:
+    text, flag, whole, rating = arrow.string(), arrow.bool_(), arrow.int64(), arrow.int8()
+    step = {
+        "completions": arrow.list_(arrow.struct({"text": text, "rating": rating, "flagged": flag})),
+        "human_completion": arrow.struct({"text": text, "rating": rating, "source": text, "flagged": flag}),
+        "chosen_completion": whole,
+    }
+    question = {
+        "problem": text,
+        "ground_truth_solution": text,
+        "ground_truth_answer": text,
+        "pre_generated_steps": arrow.list_(text),
+        "pre_generated_answer": text,
+        "pre_generated_verifier_score": arrow.float64(),
+    }
+    label = {"steps": arrow.list_(arrow.struct(step)), "total_time": whole, "finish_reason": text}
+    return arrow.schema(
+        {
+            "labeler": text,
+            "timestamp": text,
+            "generation": whole,
+            "is_quality_control_question": flag,
+            "is_initial_screening_question": flag,
+            "question": arrow.struct(question),
+            "label": arrow.struct(label),
+            "ratings": arrow.list_(rating),
+            "verdict": text,
+            "split": text,
+            "source": text,
+        }
+    )
+
+
+def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+    """Write beside the file and then rename, so that it is either complete or as it was."""
+    try:
+        if (
+            path.exists() and not path.is_file()
+        ):  # such as a pipe or /dev/stdout, which a rename would replace
+            with path.open("wb") as file:
+                file.writelines(chunks)
+            return
+        _replace(path.resolve(), chunks)
+    except OSError as error:
+        raise UserError(f"{path} cannot be written: {error.strerror}. It was left as it was.") from None
+
+
+def _replace(path: Path, chunks: Iterable[bytes]) -> None:
+    partial = path.with_name(f".{uuid4().hex}.part")
+    try:
+        with partial.open("wb") as file:
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
