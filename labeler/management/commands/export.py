@@ -1,0 +1,80 @@
+import sys
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.core.management import CommandParser
+
+from activelearn.errors import UserError
+from activelearn.formats.training_sets import Neutral
+from activelearn.formats.writers import write_whole
+from activelearn.records import FinishReason, Split
+from labeler.management.base import StepmarkCommand, find_project
+from labeler.models import Label
+from labeler.queries.exported_labels import Filters
+from labeler.queries.exports import FORMATS, Export, ExportRequest
+from labeler.queries.snapshot import snapshot
+
+
+class Command(StepmarkCommand):
+    help = "Write a project's labels or solutions to a file."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--format", choices=FORMATS, default="prm800k")
+        parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+        parser.add_argument("--card", type=Path, metavar="FILE", help="also write a data card, in Markdown")
+        parser.add_argument("--count", action="store_true", help="only print how many there are to export")
+        parser.add_argument(
+            "--neutral",
+            choices=_values(Neutral),
+            default=Neutral.TRUE.value,
+            help="what a rating of 0 becomes in trl, openrlhf and pairs (default: true)",
+        )
+        parser.add_argument(
+            "--alternatives",
+            action="store_true",
+            help="in trl and openrlhf, a row for each rated alternative too",
+        )
+        parser.add_argument("--model", help="whose scores solutions and best use (default: the active one)")
+
+        filters = parser.add_argument_group("filters", "All but the dates may repeat.")
+        repeated: dict[str, Any] = {"action": "append", "default": []}
+        filters.add_argument("--generation", type=int, **repeated)
+        filters.add_argument("--since", type=date.fromisoformat, metavar="YYYY-MM-DD")
+        filters.add_argument("--until", type=date.fromisoformat, metavar="YYYY-MM-DD")
+        filters.add_argument("--labeler", metavar="NAME_OR_UUID", **repeated)
+        filters.add_argument("--split", choices=_values(Split), **repeated)
+        filters.add_argument("--finish-reason", choices=_values(FinishReason), **repeated)
+        filters.add_argument(
+            "--source", choices=Label.Source.values, help="default: person and import", **repeated
+        )
+
+    def run(self, **options: Any) -> None:
+        request = msgspec.convert(options | {"filters": msgspec.convert(options, Filters)}, ExportRequest)
+        export = Export(find_project(options["slug"]), request)
+        with snapshot():
+            if options["count"]:
+                self.stdout.write(str(export.count()))
+            else:
+                self.write(export, options["output"], options["card"])
+            for remark in export.left_out():
+                self.stderr.write(remark)
+
+    def write(self, export: Export, output: Path | None, card_path: Path | None) -> None:
+        card = export.card() if card_path else ""
+        if output and output != Path("-"):
+            write_whole(output, export.chunks())
+        elif export.format.suffix == "parquet" and sys.stdout.isatty():
+            raise UserError("Parquet is not text. Name a file with -o.")
+        else:
+            sys.stdout.buffer.writelines(export.chunks())
+            sys.stdout.buffer.flush()
+        if card_path:
+            write_whole(card_path, [card.encode()])
+        self.stderr.write(f"{export.format.unit.capitalize()} exported: {export.count():,}.")
+
+
+def _values(choices: type[Neutral | Split | FinishReason]) -> list[str]:
+    return [choice.value for choice in choices]

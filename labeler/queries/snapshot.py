@@ -1,0 +1,40 @@
+"""Reading many rows as they stood at one moment."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+PAGE = 500
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every query inside sees the same data, and no writer waits for it."""
+    if connection.in_atomic_block or getattr(connection.connection, "in_transaction", False):
+        yield
+    elif connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+    else:
+        # `atomic` would take SQLite's one write lock, and hold it for as long as a download lasts.
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+
+
+def in_pages(chosen: QuerySet[Any], table: QuerySet[Any], *fields: str) -> Iterator[tuple[Any, ...]]:
+    """Give the `table`'s fields for the `chosen` rows, in order of id. Call it inside one snapshot.
+
+    Only ids are filtered and sorted, once, so the first row comes soon whatever the plan.
+    """
+    ids = chosen.order_by("pk").values_list("pk", flat=True).iterator(20 * PAGE)
+    while page := list(islice(ids, PAGE)):
+        yield from table.filter(pk__in=page).order_by("pk").values_list(*fields)
