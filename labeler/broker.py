@@ -3,6 +3,7 @@
 import logging
 
 from celery import Celery
+from kombu import Connection
 from kombu.exceptions import OperationalError
 
 DEFAULT_QUEUE = "default"
@@ -18,8 +19,19 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 def send_run(run_id: int, queue: str) -> None:
     """Ask a worker to perform a run. If the broker is down, a worker's next sweep asks again."""
     try:
-        with app.connection_for_write(connect_timeout=2) as connection:
-            connection.ensure_connection(max_retries=0)
+        with _connect() as connection:
             app.send_task(PERFORM_RUN, [run_id], queue=queue, connection=connection)
     except OperationalError as error:
         logger.warning("Run %s waits for the broker: %s", run_id, error)
+
+
+def broker_answers() -> bool:
+    try:
+        with _connect():
+            return True
+    except OperationalError:
+        return False
+
+
+def _connect() -> Connection:
+    return app.connection_for_write(connect_timeout=2).ensure_connection(max_retries=0)

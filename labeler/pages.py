@@ -1,14 +1,13 @@
-"""What is served outside the API: the front end's one page, and the health check."""
+"""What is served outside the API: the front end's one page, and the health checks."""
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
-from labeler.models import Project
+from labeler.queries.health import check_readiness, database_answers
 
 # KaTeX lays formulas out with style attributes. Nothing else is inline, and nothing comes from another host.
 CONTENT_SECURITY_POLICY = (
@@ -32,11 +31,15 @@ page = login_required(public_page)
 
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
-    try:
-        Project.objects.exists()
-    except DatabaseError:
+    if not database_answers():
         return JsonResponse({"detail": "The database does not answer."}, status=503)
     return JsonResponse({"detail": "ok"})
+
+
+@require_safe
+def readiness(request: HttpRequest) -> JsonResponse:
+    checks = check_readiness()
+    return JsonResponse(checks, status=200 if all(checks.values()) else 503)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:

@@ -89,7 +89,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(STEPMARK_URL).hostn
 CSRF_TRUSTED_ORIGINS = [STEPMARK_URL]
 CSRF_COOKIE_NAME = "stepmark_csrf"
 SESSION_COOKIE_NAME = "stepmark_session"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = STEPMARK_URL.startswith("https:")
+if STEPMARK_URL.startswith("https:"):  # then a proxy in front ends TLS, and says so in a header
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(STEPMARK_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz"]
+    SECURE_HSTS_SECONDS = 365 * 86400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 STATIC_URL = "/static/"
 STATIC_ROOT = Path(__file__).parent / "static"
@@ -119,11 +125,22 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
 }
 
+_JSON_LOGS = env.str("STEPMARK_LOG_FORMAT", "") == "json"
+_LOG_FIELDS = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": _LOG_FIELDS},
+        "json": {"()": "pythonjsonlogger.json.JsonFormatter", "fmt": _LOG_FIELDS},
+    },
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "json" if _JSON_LOGS else "plain"}
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    # A terminal hears only of trouble. A log collector also gets each refusal, and each run's start and end.
+    "loggers": {
+        "django.request": {"level": "WARNING" if _JSON_LOGS else "ERROR"},
+        "labeler": {"level": "INFO" if _JSON_LOGS else "WARNING"},
+    },
 }

@@ -21,6 +21,7 @@ API_MODULES = [
 
 urlpatterns = [
     path("healthz", pages.health),
+    path("healthz/ready", pages.readiness),
     path("api/v1/schema", SpectacularAPIView.as_view()),
     *(path("api/v1/", include(f"labeler.api.{module}")) for module in API_MODULES),
     re_path(r"^sign-in(?:/|$)", pages.public_page),

@@ -1,7 +1,7 @@
 """The life of a run: queued, claimed, ended, and recovered when its process dies."""
 
+import logging
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -22,6 +22,7 @@ MAX_ATTEMPTS = 5
 Params = TypeVar("Params", bound=msgspec.Struct)
 Result = TypeVar("Result")
 
+logger = logging.getLogger(__name__)
 _kinds: dict[str, "RunKind[Any, Any]"] = {}
 
 
@@ -77,8 +78,14 @@ def perform_queued(run_id: int, echo: Progress = SILENT) -> bool:
     if not queued.update(state=Run.State.RUNNING, attempt=F("attempt") + 1, started_at=now, heartbeat_at=now):
         return False
     run = Run.objects.select_related("project").get(pk=run_id)
-    with suppress(Cancelled, UserError):
+    about = {"run": run.pk, "kind": run.kind, "project": run.project.slug, "attempt": run.attempt}
+    logger.info("Run started", extra=about)
+    try:
         _perform(_kinds[run.kind], run, echo)
+    except (Cancelled, UserError) as error:
+        logger.info("Run stopped", extra=about | {"cause": str(error) or "cancelled"})
+    else:
+        logger.info("Run succeeded", extra=about)
     return True
 
 

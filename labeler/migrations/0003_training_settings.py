@@ -5,40 +5,68 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('labeler', '0002_guide'),
+        ("labeler", "0002_guide"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='batch',
-            name='state',
-            field=models.CharField(choices=[('open', 'Open'), ('paused', 'Paused'), ('closed', 'Closed')], default='open', max_length=10),
+            model_name="batch",
+            name="state",
+            field=models.CharField(
+                choices=[("open", "Open"), ("paused", "Paused"), ("closed", "Closed")],
+                default="open",
+                max_length=10,
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='epochs',
-            field=models.PositiveIntegerField(blank=True, help_text='Empty: 2 for a PRM, 1 for an ORM.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000)]),
+            model_name="project",
+            name="epochs",
+            field=models.PositiveIntegerField(
+                blank=True,
+                help_text="Empty: 2 for a PRM, 1 for an ORM.",
+                null=True,
+                validators=[
+                    django.core.validators.MinValueValidator(1),
+                    django.core.validators.MaxValueValidator(1000),
+                ],
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='gradient_checkpointing',
-            field=models.BooleanField(default=False, help_text='Train slower, in less memory.'),
+            model_name="project",
+            name="gradient_checkpointing",
+            field=models.BooleanField(default=False, help_text="Train slower, in less memory."),
         ),
         migrations.AddField(
-            model_name='project',
-            name='learning_rate',
-            field=models.FloatField(blank=True, help_text='Empty: one that suits the model.', null=True, validators=[django.core.validators.MinValueValidator(1e-12)]),
+            model_name="project",
+            name="learning_rate",
+            field=models.FloatField(
+                blank=True,
+                help_text="Empty: one that suits the model.",
+                null=True,
+                validators=[django.core.validators.MinValueValidator(1e-12)],
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='lora_rank',
-            field=models.PositiveIntegerField(blank=True, help_text='Train a LoRA of this rank. Empty: no LoRA.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1024)]),
+            model_name="project",
+            name="lora_rank",
+            field=models.PositiveIntegerField(
+                blank=True,
+                help_text="Train a LoRA of this rank. Empty: no LoRA.",
+                null=True,
+                validators=[
+                    django.core.validators.MinValueValidator(1),
+                    django.core.validators.MaxValueValidator(1024),
+                ],
+            ),
         ),
         migrations.AlterField(
-            model_name='slot',
-            name='state',
-            field=models.CharField(choices=[('wanted', 'Wanted'), ('filled', 'Filled'), ('withheld', 'Withheld')], default='wanted', max_length=10),
+            model_name="slot",
+            name="state",
+            field=models.CharField(
+                choices=[("wanted", "Wanted"), ("filled", "Filled"), ("withheld", "Withheld")],
+                default="wanted",
+                max_length=10,
+            ),
         ),
     ]

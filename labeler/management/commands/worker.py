@@ -8,6 +8,7 @@ from activelearn.errors import UserError
 from labeler.broker import DEFAULT_QUEUE, GPU_QUEUE
 from labeler.management.base import StepmarkCommand
 from labeler.management.processes import Children, worker_command
+from labeler.models import Worker
 
 # One model at a time has a GPU to itself.
 CONCURRENCY = {DEFAULT_QUEUE: 3, GPU_QUEUE: 1}
@@ -18,8 +19,16 @@ class Command(StepmarkCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--queues", default=",".join(CONCURRENCY), help="default: %(default)s")
+        parser.add_argument(
+            "--check", action="store_true", help="only check that this host has a live worker"
+        )
 
     def run(self, **options: Any) -> None:
+        host = socket.gethostname()
+        if options["check"]:
+            if not Worker.objects.alive().filter(name__endswith=f"@{host}").exists():
+                raise UserError(f"No worker on {host} has been heard from in the last minute.")
+            return
         queues = sorted({queue.strip() for queue in options["queues"].split(",")})
         if unknown := [queue for queue in queues if queue not in CONCURRENCY]:
             raise UserError(f"There is no queue {unknown[0]!r}. There are: {', '.join(CONCURRENCY)}.")
@@ -30,4 +39,4 @@ class Command(StepmarkCommand):
             return
         from labeler.tasks import work  # loads every action, which `stepmark --help` need not
 
-        work(f"{queues[0]}-{os.getpid()}@{socket.gethostname()}", queues[0], CONCURRENCY[queues[0]])
+        work(f"{queues[0]}-{os.getpid()}@{host}", queues[0], CONCURRENCY[queues[0]])

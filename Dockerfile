@@ -1,0 +1,16 @@
+FROM python:3.11-slim AS build
+WORKDIR /source
+COPY . .
+RUN pip wheel --no-deps --wheel-dir /wheel .
+
+FROM python:3.11-slim
+COPY --from=build /wheel /source/constraints.txt /tmp/stepmark/
+RUN pip install --no-cache-dir --constraint /tmp/stepmark/constraints.txt /tmp/stepmark/*.whl \
+    && rm -r /tmp/stepmark \
+    && useradd --create-home --uid 1000 stepmark \
+    && install --directory --owner stepmark /data
+USER stepmark
+ENV STEPMARK_HOME=/data HF_HOME=/data/huggingface PYTHONUNBUFFERED=1
+VOLUME /data
+EXPOSE 8000
+CMD ["stepmark", "serve", "--host", "0.0.0.0"]

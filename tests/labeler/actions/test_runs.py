@@ -1,0 +1,152 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from msgspec import Struct
+
+from activelearn.errors import UserError
+from activelearn.progress import SILENT
+from labeler.actions import heartbeat, runs
+from labeler.actions.runs import RunKind, cancel_run, perform_queued, recover_runs, run_here, start_run
+from labeler.errors import Conflict
+from labeler.models import Run
+from tests.support.servers import wait_for
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+class Nothing(Struct):
+    pass
+
+
+@pytest.fixture(autouse=True)
+def sent(monkeypatch):
+    messages = []
+    monkeypatch.setattr(runs, "send_run", lambda run_id, queue: messages.append(run_id))
+    monkeypatch.setattr(heartbeat, "BEAT_SECONDS", 0.02)
+    yield messages
+    heartbeat.shutting_down.clear()
+
+
+def kind(perform=lambda run, progress: None):
+    return RunKind("trial", Nothing, lambda run, params, progress: perform(run, progress))
+
+
+def performed(project, perform):
+    run = start_run(kind(perform), project, Nothing())
+    perform_queued(run.pk)
+    run.refresh_from_db()
+    return run
+
+
+def fallen_silent(project, **fields):
+    run = start_run(kind(), project, Nothing(), lock="trial")
+    long_ago = timezone.now() - timedelta(minutes=5)
+    Run.objects.update(**{"state": "running", "attempt": 1, "heartbeat_at": long_ago} | fields)
+    return run
+
+
+def wait_to_be_stopped(progress):
+    wait_for(progress.check, seconds=10)
+
+
+def test_progress_is_in_the_database_while_the_run_goes_on(project):
+    def perform(run, progress):
+        progress.stage("Counting", 10)
+        progress.advance(4)
+        progress.log("Four so far.")
+        wait_for(Run.objects.filter(state="running", stage="Counting", done=4, total=10).exists, seconds=10)
+        return {"counted": 4}
+
+    run = performed(project, perform)
+    assert (run.state, run.result) == ("succeeded", {"counted": 4})
+    assert [line.message for line in run.log.all()] == ["Four so far."]
+
+
+def test_a_message_delivered_twice_performs_the_run_once(project):
+    calls = []
+    run = performed(project, lambda run, progress: calls.append(run.pk))
+    assert not perform_queued(run.pk)
+    assert calls == [run.pk]
+
+
+def test_a_failed_run_keeps_its_cause(project):
+    def perform(run, progress):
+        raise UserError("There are no labels.")
+
+    run = performed(project, perform)
+    assert (run.state, run.error) == ("failed", "There are no labels.")
+
+
+def test_a_bug_fails_the_run_too(project):
+    with pytest.raises(ZeroDivisionError):
+        run_here(kind(lambda run, progress: 1 / 0), project, Nothing(), SILENT)
+    assert Run.objects.values_list("state", "error").get() == (
+        "failed",
+        "ZeroDivisionError: division by zero",
+    )
+
+
+def test_a_cancelled_run_stops_and_takes_its_children_along(project):
+    def perform(run, progress):
+        start_run(kind(), project, Nothing(), parent=run)
+        cancel_run(run)
+        wait_to_be_stopped(progress)
+
+    run = performed(project, perform)
+    assert [run.state, run.children.get().state] == ["cancelled", "cancelled"]
+
+
+def test_a_run_cancelled_in_the_queue_never_starts(project):
+    run = start_run(kind(), project, Nothing())
+    cancel_run(run)
+    assert not perform_queued(run.pk)
+
+
+def test_a_lock_admits_one_unfinished_run(project):
+    first = start_run(kind(), project, Nothing(), lock="trial")
+    with pytest.raises(Conflict, match="Another trial run"):
+        run_here(kind(), project, Nothing(), SILENT, lock="trial")
+    perform_queued(first.pk)
+    assert start_run(kind(), project, Nothing(), lock="trial").state == "queued"
+
+
+@pytest.mark.parametrize("state", ["running", "queued"])
+def test_a_silent_run_is_sent_again_once(project, sent, state):
+    run = fallen_silent(project, state=state)
+    recover_runs()
+    recover_runs()
+    assert sent == [run.pk, run.pk]
+    assert perform_queued(run.pk)
+
+
+@pytest.mark.parametrize(
+    ("fields", "state", "cause"),
+    [
+        ({"queue": ""}, "failed", "command that was performing it was killed"),
+        ({"attempt": runs.MAX_ATTEMPTS}, "failed", "died 5 times"),
+        ({"cancel_requested": True}, "cancelled", ""),
+    ],
+)
+def test_a_silent_run_that_should_not_go_on_ends_and_frees_its_lock(project, fields, state, cause):
+    run = fallen_silent(project, **fields)
+    start_run(kind(), project, Nothing(), lock="trial")
+    run.refresh_from_db()
+    assert run.state == state
+    assert cause in run.error
+
+
+def test_a_worker_that_was_taken_for_dead_stops_and_leaves_the_row_to_its_successor(project):
+    def perform(run, progress):
+        Run.objects.update(attempt=2)
+        wait_to_be_stopped(progress)
+
+    assert performed(project, perform).state == "running"
+
+
+def test_stopping_a_worker_hands_its_run_back(project):
+    def perform(run, progress):
+        heartbeat.shutting_down.set()
+        progress.check()
+
+    assert performed(project, perform).state == "queued"
