@@ -1,11 +1,13 @@
 """People, and the secrets that they sign in with."""
 
 import hashlib
+from typing import Self
 from uuid import uuid4
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
+from django.db.models import F, Q
 from django.utils import timezone
 
 
@@ -14,6 +16,9 @@ class User(AbstractBaseUser):
     uuid = models.UUIDField(default=uuid4, unique=True, help_text="Stands for the person in exports.")
     is_admin = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
+    opened_by_lead = models.BooleanField(
+        default=False, help_text="Its password came through a lead's link, which the lead could have used."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = BaseUserManager["User"]()
@@ -25,6 +30,9 @@ class Secret(models.Model):
     """Only the digest is stored, so a copy of the database signs nobody in."""
 
     digest = models.CharField(max_length=64, unique=True)
+    issued_by = models.ForeignKey(
+        User, models.CASCADE, null=True, related_name="+", help_text="Null: the command line."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -44,3 +52,31 @@ class SignInLink(Secret):
 class ApiToken(Secret):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100, blank=True)
+
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether someone other than its owner issued it, and so has seen it."""
+        return self.issued_by_id not in (None, self.user_id)
+
+
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def open(self) -> Self:
+        """Not expired or used up, and from someone who may still invite."""
+        leads = Q(issued_by__memberships__project=F("project"), issued_by__memberships__role="lead")
+        vouched_for = Invitation.objects.filter(
+            Q(issued_by__is_admin=True) | leads, issued_by__is_active=True
+        )
+        return self.filter(pk__in=vouched_for, expires_at__gt=timezone.now(), uses__lt=F("max_uses"))
+
+
+class Invitation(Secret):
+    """Lets its holder into a project, with a new account or their own. It never opens an account."""
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10)
+    note = models.CharField(max_length=100, blank=True, help_text="Whom it is for.")
+    expires_at = models.DateTimeField()
+    max_uses = models.PositiveIntegerField()
+    uses = models.PositiveIntegerField(default=0)
+
+    objects = InvitationQuerySet.as_manager()
