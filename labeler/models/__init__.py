@@ -1,6 +1,7 @@
 """The tables and their constraints."""
 
 from labeler.models.accounts import ApiToken, SignInLink, User
+from labeler.models.audit import Actor, AuditEntry, System
 from labeler.models.guides import Guide
 from labeler.models.labels import Label
 from labeler.models.pool import Candidate, Problem, Solution
@@ -10,8 +11,10 @@ from labeler.models.reward_models import Model, Score
 from labeler.models.runs import LogLine, Run, Worker
 
 __all__ = [
+    "Actor",
     "ApiToken",
     "Assignment",
+    "AuditEntry",
     "Batch",
     "Candidate",
     "Guide",
@@ -27,6 +30,7 @@ __all__ = [
     "SignInLink",
     "Slot",
     "Solution",
+    "System",
     "Task",
     "User",
     "Worker",
