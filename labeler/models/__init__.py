@@ -1,6 +1,6 @@
 """The tables and their constraints."""
 
-from labeler.models.accounts import ApiToken, SignInLink, User
+from labeler.models.accounts import ApiToken, Invitation, SignInLink, User
 from labeler.models.audit import Actor, AuditEntry, System
 from labeler.models.guides import Guide
 from labeler.models.labels import Label
@@ -18,6 +18,7 @@ __all__ = [
     "Batch",
     "Candidate",
     "Guide",
+    "Invitation",
     "Label",
     "LogLine",
     "Membership",
