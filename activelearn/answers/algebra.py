@@ -1,7 +1,6 @@
 """Compare formulas with SymPy and math-verify. Any of this can run for ever, so only a worker imports it."""
 
 import re
-import zlib
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -9,8 +8,11 @@ from typing import Any
 import sympy
 from latex2sympy2_extended.latex2sympy2 import ConversionConfig, latex2sympy
 from math_verify import verify
+from sympy.core.evalf import pure_complex
+from sympy.core.function import AppliedUndef
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
+from activelearn.answers.estimates import FRACTION_PROBES, INTEGER_PROBES, Probe, exact_key, value_key
 from activelearn.answers.numbers import is_rounded_from
 from activelearn.answers.verdicts import CORRECT, UNDECIDED, WRONG, best, certain, doubted
 from activelearn.records import Verdict
@@ -18,10 +20,8 @@ from activelearn.records import Verdict
 Formula = Any
 
 DIGITS = 50
+FAR_LONGER = 7  # operations
 TOLERANCE = sympy.Float("1e-40")
-# A probe gives each variable (offset + a hash of its name) / divisor, times the sign.
-FRACTION_PROBES = [(1, 211, 101), (1, 17, 307), (-1, 401, 103)]
-INTEGER_PROBES = [(1, 3, 1), (1, 4, 1), (-1, 2, 1)]
 UNFINISHED = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
 
 PARSER_QUIRKS = [
@@ -41,7 +41,7 @@ def compare_formulas(answer: str, reference: str) -> Verdict:
     mine, theirs = _parse(answer), _parse(reference)
     if not (isinstance(mine, sympy.Expr) and isinstance(theirs, sympy.Expr)):
         return UNDECIDED
-    if mine.has(*UNFINISHED) and theirs.free_symbols - mine.free_symbols:
+    if mine.has(AppliedUndef, *UNFINISHED) and theirs.free_symbols - mine.free_symbols:
         return WRONG
     restates = _is_not_worked_out(mine, theirs)
     mine, theirs = _evaluated(mine), _evaluated(theirs)
@@ -54,8 +54,8 @@ def compare_formulas(answer: str, reference: str) -> Verdict:
         sympy.Symbol("C", real=True)
     } and mine.free_symbols & theirs.free_symbols:
         return UNDECIDED
-    natural = [re.sub(r"\\log(?!_)", r"\\ln", text) for text in (answer, reference)]
-    return WRONG if natural == [answer, reference] else doubted(compare_formulas(*natural))
+    reread = [_second_reading(text) for text in (answer, reference)]
+    return WRONG if reread == [answer, reference] else doubted(compare_formulas(*reread))
 
 
 def compare_equations(answer: str, reference: str) -> Verdict:
@@ -86,8 +86,8 @@ def fingerprint(formula: str) -> str:
         return formula
     value = _evaluated(parsed)
     if value.is_Rational:
-        return str(value)
-    return str(sympy.N(_value_at(value, FRACTION_PROBES[0]), 25))
+        return exact_key(Fraction(value.p, value.q))
+    return value_key(complex(_value_at(value, FRACTION_PROBES[0])))
 
 
 @lru_cache(maxsize=4096)
@@ -95,8 +95,8 @@ def _parse(latex: str) -> Formula:
     """Parse all of the text or raise. math-verify's own `parse` settles for a part, and can call `eval`."""
     for pattern, replacement in PARSER_QUIRKS:
         latex = pattern.sub(replacement, latex)
-    if r"\int" not in latex:  # Elsewhere `dx` is a product.
-        latex = re.sub(r"(?<![\\a-zA-Z])([a-zA-Z]*d) ?(?=[a-zA-Z])", r"\1 \\cdot ", latex)
+    if r"\int" not in latex:  # It takes any d for the start of a differential.
+        latex = re.sub(r"(\\[a-zA-Z]+)|d", lambda found: found[1] or "{d}", latex)
     parsed = latex2sympy(
         latex,
         is_real=True,
@@ -109,6 +109,12 @@ def _parse(latex: str) -> Formula:
     return parsed
 
 
+def _second_reading(latex: str) -> str:
+    """Read `\\log` as the natural logarithm, and `1/2 x` as half of x."""
+    latex = re.sub(r"\\log(?!_)", r"\\ln", latex)
+    return re.sub(r"/ ?(\d+) ?(?=[a-zA-Z]|\\(?:pi|sqrt))", r"/\1 \\cdot ", latex)
+
+
 def _evaluated(formula: Formula) -> Formula:
     """Work a formula out as school mathematics does: i² is -1, and the cube root of -8 is -2."""
     formula = formula.replace(_is_odd_root, lambda root: sympy.real_root(root.base.doit(), root.exp.q))
@@ -117,14 +123,10 @@ def _evaluated(formula: Formula) -> Formula:
 
 def _is_not_worked_out(mine: Formula, theirs: Formula) -> bool:
     """A problem that says "simplify" has itself as an answer of the right value."""
-    unfinished = mine.has(*UNFINISHED) and not theirs.has(*UNFINISHED)
-    return bool(
-        unfinished
-        or (
-            len(mine.atoms(TrigonometricFunction)) > len(theirs.atoms(TrigonometricFunction)) + 1
-            and sympy.count_ops(mine) > sympy.count_ops(theirs) + 5
-        )
-    )
+    if mine.has(*UNFINISHED) and not theirs.has(*UNFINISHED):
+        return True
+    more_functions = len(mine.atoms(TrigonometricFunction)) - len(theirs.atoms(TrigonometricFunction))
+    return more_functions > 1 and sympy.count_ops(mine) > sympy.count_ops(theirs) + FAR_LONGER
 
 
 def _is_odd_root(part: Formula) -> bool:
@@ -150,7 +152,7 @@ def _compare_values(mine: Formula, theirs: Formula) -> Verdict:
     return CORRECT if on_integers or on_fractions else UNDECIDED
 
 
-def _agree_at(mine: Formula, theirs: Formula, probe: tuple[int, int, int]) -> bool | None:
+def _agree_at(mine: Formula, theirs: Formula, probe: Probe) -> bool | None:
     """Give None where the probe is outside a formula's domain."""
     values = [_value_at(formula, probe) for formula in (mine, theirs)]
     if not all(value.is_number and value.is_finite for value in values):
@@ -161,15 +163,14 @@ def _agree_at(mine: Formula, theirs: Formula, probe: tuple[int, int, int]) -> bo
     return bool(abs(values[0] - values[1]) <= TOLERANCE * max(map(abs, values)))
 
 
-def _value_at(formula: Formula, probe: tuple[int, int, int]) -> Formula:
-    sign, offset, divisor = probe
-    point = {
-        variable: sympy.Rational(sign * (offset + zlib.crc32(f"{variable}{offset}".encode()) % 53), divisor)
-        for variable in formula.free_symbols
-    }
+def _value_at(formula: Formula, probe: Probe) -> Formula:
+    point = {name: sympy.Rational(probe.value_of(str(name))) for name in formula.free_symbols}
     value = formula.xreplace(point).evalf(DIGITS)
+    if not (parts := pure_complex(value, or_real=True)):
+        return value
     # SymPy marks a part that cancels to nothing by giving it no digits of precision.
-    return value.xreplace({part: sympy.S.Zero for part in value.atoms(sympy.Float) if part._prec < 10})
+    real, imaginary = (part if part.is_comparable else sympy.S.Zero for part in parts)
+    return real + imaginary * sympy.I
 
 
 def _is_rounded(text: str, formula: Formula) -> bool:

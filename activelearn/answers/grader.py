@@ -1,11 +1,14 @@
 """Grade many answers: from the cache, else exactly in this process, else by algebra in a worker."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import repeat
 from queue import LifoQueue
 from typing import NamedTuple, Self
 
+from activelearn.answers.choices import listed_options
 from activelearn.answers.extraction import extract_answer
 from activelearn.answers.process import WorkerProcess
 from activelearn.answers.questions import Question, ask_without_algebra
@@ -42,24 +45,36 @@ class Grader:
         for worker in self._workers:
             worker.stop()
 
-    def grade(self, pairs: Iterable[tuple[str, str | None]], progress: Progress = SILENT) -> list[Grade]:
+    def grade(
+        self,
+        pairs: Iterable[tuple[str, str | None]],
+        progress: Progress = SILENT,
+        *,
+        problems: Sequence[str] = (),
+    ) -> list[Grade]:
         """Grade each (response, reference answer), in order."""
         answered = [(extract_answer(response), reference) for response, reference in pairs]
-        verdicts = self.compare(answered, progress)
+        verdicts = self.compare(answered, progress, problems=problems)
         return [Grade(answer, verdict) for (answer, _), verdict in zip(answered, verdicts, strict=True)]
 
     def compare(
-        self, pairs: Iterable[tuple[str | None, str | None]], progress: Progress = SILENT
+        self,
+        pairs: Iterable[tuple[str | None, str | None]],
+        progress: Progress = SILENT,
+        *,
+        problems: Sequence[str] = (),
     ) -> list[Verdict]:
-        """Give the verdict on each (final answer, reference answer), in order."""
-        pairs = list(pairs)
-        # A reference may be a whole worked solution, as GSM8K's are.
-        references = {
-            text: extract_answer(text) or text.strip() for text in {text for _, text in pairs} if text
-        }
-        questions = [((answer or "").strip(), references.get(text or "", "")) for answer, text in pairs]
-        replies = self._ask_all([pair for pair in questions if all(pair) and pair[0] != pair[1]], progress)
-        return [_verdict(*question, replies.get(question)) for question in questions]
+        """Give the verdict on each (final answer, reference answer), in order.
+
+        With each pair's problem, the text of a multiple-choice option counts as its letter.
+        """
+        reference_in, options_in = cache(_reference_in), cache(listed_options)
+        questions = [
+            ((answer or "").strip(), reference_in(reference or ""), *options_in(problem))
+            for (answer, reference), problem in zip(pairs, problems or repeat(""), strict=bool(problems))
+        ]
+        replies = self._ask_all((question for question in questions if all(question[:2])), progress)
+        return [_verdict(question[0], question[1], replies.get(question)) for question in questions]
 
     def vote_keys(self, answers: Iterable[str], progress: Progress = SILENT) -> dict[str, str]:
         """Map each answer to a key that equivalent answers share."""
@@ -69,24 +84,24 @@ class Grader:
     def _ask_all(self, questions: Iterable[Question], progress: Progress) -> dict[Question, str | None]:
         if len(self._cache) > CACHE_SIZE:
             self._cache = {}
-        cache, distinct, hard = self._cache, dict.fromkeys(questions), []
+        known, distinct, hard = self._cache, dict.fromkeys(questions), []
         for question in distinct:
-            if question in cache:
+            if question in known:
                 continue
             if max(map(len, question)) > LONGEST_ANSWER:
-                cache[question] = None
+                known[question] = None
             elif reply := ask_without_algebra(question):
-                cache[question] = reply
+                known[question] = reply
             else:
                 hard.append(question)
         threads = ThreadPoolExecutor(min(len(self._workers), 1 + len(hard) // QUESTIONS_PER_WORKER))
         try:
             for question, reply in zip(hard, threads.map(self._ask_a_worker, hard), strict=True):
-                cache[question] = reply
+                known[question] = reply
                 progress.check()
         finally:
             threads.shutdown(cancel_futures=True)
-        return {question: cache[question] for question in distinct}
+        return {question: known[question] for question in distinct}
 
     def _ask_a_worker(self, question: Question) -> str | None:
         worker = self._idle.get()
@@ -94,6 +109,11 @@ class Grader:
             return worker.ask(question)
         finally:
             self._idle.put(worker)
+
+
+def _reference_in(text: str) -> str:
+    """A reference may be a whole worked solution, as GSM8K's are."""
+    return extract_answer(text) or text.strip()
 
 
 def _verdict(answer: str, reference: str, reply: str | None) -> Verdict:

@@ -2,10 +2,11 @@
 
 from typing import NoReturn
 
-from activelearn.answers.comparison import Algebra, compare
+from activelearn.answers.comparison import compare
+from activelearn.answers.quantities import Algebra
 from activelearn.answers.voting import vote_key
 
-# (answer, reference) asks for a verdict, and (answer,) for a vote key.
+# (answer, reference, *options) asks for a verdict, and (answer,) for a vote key.
 Question = tuple[str, ...]
 
 
@@ -13,7 +14,7 @@ def ask(question: Question, algebra: Algebra) -> str:
     """Give the reply to a question."""
     if len(question) == 1:
         return vote_key(question[0], algebra)
-    return compare(question[0], question[1], algebra)
+    return compare(question[0], question[1], question[2:], algebra)
 
 
 def ask_without_algebra(question: Question) -> str | None:

@@ -136,6 +136,8 @@ def _read_equation(text: str) -> Reading | None:
     first, *others = split_outside(text, r"=|\\in(?![a-z])|\\approx")
     if not others:
         return None
+    if re.fullmatch("[a-zA-Z]", others[-1]) and not re.search(r"(?<![\\a-zA-Z])[a-zA-Z]", first):
+        first, others = others[-1], [first]  # 5 = x
     name = without_spaces(first)
     variable = r"(?:\\[a-zA-Z]+|[a-zA-Z])(?:_\{[^{}]*\})?"
     is_name = re.fullmatch(rf"{variable}(?:(?:'|\^\{{-1\}})?\(\w+\))?|\((?:{variable},?)+\)|", name)

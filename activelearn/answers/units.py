@@ -13,7 +13,7 @@ class Unit(NamedTuple):
 
 MULTIPLE = "multiple"
 # A bare number can stand for these in two ways: 10 or 0.1 for 10%.
-READ_TWO_WAYS = ("share", "angle", "money")
+READ_TWO_WAYS = {"share", "angle", "money"}
 
 UNITS = {
     name: Unit(measure, size)
@@ -78,9 +78,11 @@ def part_unit(text: str) -> tuple[str, str]:
     found = UNIT.search(amount, 1)
     if found:
         before, name = amount[: found.start()].strip(), _unit_name(found[0])
-        inside_a_formula = re.search(r"(?:[-+/^_=]|\\cdot)$", before) or (name == "°" and "°" in before)
+        is_no_amount = re.search(r"(?:[-+/^_=]|\\cdot|^(?i:a|[a-z]{2,}))$", before) or (
+            name == "°" and "°" in before
+        )
         takes_an_angle = name == "°" and re.search(r"\\(?:sin|cos|tan|cot|sec|csc)", before)
-        if not (inside_a_formula or takes_an_angle or QUALIFIER.search(name)):
+        if not (is_no_amount or takes_an_angle or QUALIFIER.search(name)):
             return before, name
     return amount, unit
 

@@ -1,10 +1,11 @@
 """Give equivalent answers one key, so that they vote together without being compared pair by pair."""
 
-from activelearn.answers.comparison import Algebra
+from activelearn.answers.choices import chosen_letter
+from activelearn.answers.estimates import FRACTION_PROBES, estimate, exact_key, value_key
 from activelearn.answers.notation import tidy, without_spaces
+from activelearn.answers.quantities import Algebra, converted
 from activelearn.answers.reading import LIST, SET, Clock, Equation, Group, Numeral, Quantity, Reading, read
 from activelearn.answers.units import MULTIPLE, known_unit
-from activelearn.answers.words import chosen_letter
 
 
 def vote_key(answer: str, algebra: Algebra) -> str:
@@ -15,10 +16,8 @@ def vote_key(answer: str, algebra: Algebra) -> str:
 
 def _key(reading: Reading, algebra: Algebra) -> str:
     match reading:
-        case Quantity(text, unit, value):
-            amount = algebra.fingerprint(text) if value is None else str(value)
-            known = known_unit(unit)
-            return f"{amount} {known.size}" if known and known.measure == MULTIPLE else amount
+        case Quantity():
+            return _quantity_key(reading, algebra)
         case Group(_, kind, items) if kind in (LIST, SET):
             return "{" + ",".join(sorted(_key(item, algebra) for item in items)) + "}"
         case Group(_, kind, items):
@@ -30,3 +29,13 @@ def _key(reading: Reading, algebra: Algebra) -> str:
         case Clock(minutes=minutes):
             return f"{minutes} minutes"
     return without_spaces(reading.text)
+
+
+def _quantity_key(amount: Quantity, algebra: Algebra) -> str:
+    unit = known_unit(amount.unit)
+    if unit and unit.measure == MULTIPLE:
+        amount = converted(amount, unit)
+    if amount.value is not None:
+        return exact_key(amount.value)
+    value = estimate(amount.text, FRACTION_PROBES[0])
+    return algebra.fingerprint(amount.text) if value is None else value_key(value)

@@ -1,4 +1,4 @@
-"""Answers that are words: names, yes and no, and the letters of a multiple-choice problem."""
+"""Answers that are words: names, yes and no, and numbers spelled out."""
 
 import re
 
@@ -22,10 +22,6 @@ WORD = re.compile(
     rf"\\text\{{|\\emptyset|(?<![\\a-zA-Z{{])(?!{VARIABLES})[a-zA-Z]{{3,}}|(?i:^no$)|[^\x00-\xff]"
 )
 FILLER = re.compile(r"^(?:approximately|about|exactly|equal to|negative(?= \d))\s+", re.IGNORECASE)
-CHOICE = re.compile(
-    r"(?:(?i:option|choice|answer|letter):? )?"
-    r"(?:[(\[]([A-Ja-j])[)\]](?: ?(?P<rest>.*))?|([A-J])(?:(?:[.):]| -| (?=\()) ?(?P<more>.*))?|([a-j])\)?)"
-)
 
 
 def as_math(text: str) -> str:
@@ -58,17 +54,6 @@ def plain_words(text: str) -> str:
     words = " ".join(re.findall(r"(?<!\w)-?\d+(?:\.\d+)?|\w+|[+<>=]", text.replace(r"\text", " ").casefold()))
     words = re.sub(r"^(?:the|an?) ", "", words)
     return SYNONYMS.get(words, words)
-
-
-def chosen_letter(text: str, *, alone: bool = False) -> str | None:
-    """Give the letter of `B`, `(b)` or `B) 42`. With `alone`, a lower-case letter is a variable."""
-    found = CHOICE.fullmatch(" ".join(re.sub(r"\\text\{([^{}]*)\}", r" \1 ", text).split()))
-    if not found or (alone and found[5]):
-        return None
-    rest = found["rest"] or found["more"] or ""
-    names_another = re.match(r"(?:[,&/]|and|or) ?\(?[A-J]\b|\([A-J]\)", rest)
-    is_a_factor = found[1] and found[1].islower() and re.match(r"[-+(^\\]", rest)
-    return None if names_another or is_a_factor else (found[1] or found[3] or found[5]).upper()
 
 
 def has_number_word(words: str) -> bool:

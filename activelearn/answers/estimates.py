@@ -1,0 +1,127 @@
+"""Work out a plain formula in floating point, a hundred times as fast as the LaTeX parser reads it.
+
+An estimate can show that two formulas differ. It never shows that they are equal.
+"""
+
+import cmath
+import re
+import zlib
+from fractions import Fraction
+from typing import NamedTuple
+
+from activelearn.answers.numbers import is_rounded_from
+
+TOKEN = re.compile(r"\d+\.?\d*|\.\d+|\\[a-zA-Z]+|\S")
+CLOSERS = {"(": ")", "{": "}"}
+CONSTANTS = {r"\pi": cmath.pi, "e": cmath.e, "i": 1j}
+# Mixed numbers, 1e5, 1/2x, x^2^3 and a constant of integration each have a second reading.
+TWO_READINGS = re.compile(r"\d ?\\frac|\d \d|\d[eE]|/ ?[\d.]+ ?[a-zA-Z\\(]|[CEI]|\^\{[^{}]*\} ?\^")
+# Inside this range a float keeps enough digits to survive a subtraction.
+SMALLEST, LARGEST = 1e-8, 1e10
+
+
+class Probe(NamedTuple):
+    """A point at which to try formulas. Each variable gets its own value, from a hash of its name."""
+
+    offset: int
+    divisor: int
+
+    def value_of(self, variable: str) -> Fraction:
+        """Give a variable's value, which has the sign of `divisor`."""
+        return Fraction(self.offset + zlib.crc32(f"{variable}{self.offset}".encode()) % 53, self.divisor)
+
+
+INTEGER_PROBES = [Probe(3, 1), Probe(4, 1), Probe(2, -1)]
+FRACTION_PROBES = [Probe(211, 101), Probe(17, 307), Probe(401, -103)]
+
+
+def estimate(formula: str, probe: Probe) -> complex | None:
+    """Give the value of a formula made of arithmetic, powers and square roots, or None for any other."""
+    if TWO_READINGS.search(formula):
+        return None
+    reader = _Reader(TOKEN.findall(formula), probe)
+    try:
+        value = reader.sum()
+    except (ArithmeticError, LookupError, ValueError):
+        return None
+    return None if reader.tokens else value
+
+
+def clearly_differ(answer: str, reference: str) -> bool:
+    """Tell whether two formulas are so far apart that no rounding explains it."""
+    mine, theirs = (estimate(formula, INTEGER_PROBES[0]) for formula in (answer, reference))
+    if mine is None or theirs is None:
+        return False
+    if is_rounded_from(answer, Fraction(theirs.real)) or is_rounded_from(reference, Fraction(mine.real)):
+        return False
+    return not cmath.isclose(mine, theirs, rel_tol=1e-4, abs_tol=1e-4)
+
+
+def value_key(value: complex) -> str:
+    """Give a text that nearly equal values share."""
+    real, imaginary = (part if abs(part) > 1e-12 * abs(value) else 0.0 for part in (value.real, value.imag))
+    return f"{real:.11g}{imaginary:+.11g}i" if imaginary else f"{real:.11g}"
+
+
+def exact_key(value: Fraction) -> str:
+    """Give the same text as `value_key`, but keep every digit of a value that no estimate reaches."""
+    return value_key(float(value)) if SMALLEST < abs(value) < LARGEST else str(value)
+
+
+class _Reader:
+    def __init__(self, tokens: list[str], probe: Probe) -> None:
+        self.tokens, self.probe = tokens[::-1], probe
+
+    def take(self, *wanted: str) -> str | None:
+        return self.tokens.pop() if self.tokens and self.tokens[-1] in wanted else None
+
+    def sum(self) -> complex:
+        total = self.product()
+        while self.tokens and self.tokens[-1] in ("+", "-"):
+            total = _in_range(total + self.product())
+        return total
+
+    def product(self) -> complex:
+        value = self.factors()
+        while operator := self.take(r"\cdot", "/"):
+            value = _in_range(value / self.factors() if operator == "/" else value * self.factors())
+        return value
+
+    def factors(self) -> complex:
+        if sign := self.take("+", "-"):
+            return self.factors() * (-1 if sign == "-" else 1)
+        value = self.power()
+        while self.tokens and self.tokens[-1] not in ("+", "-", r"\cdot", "/", ")", "}"):
+            value = _in_range(value * self.power())
+        return value
+
+    def power(self) -> complex:
+        base = self.atom()
+        return _raised(base, self.atom()) if self.take("^") else base
+
+    def atom(self) -> complex:
+        token = self.tokens.pop()
+        if token in CLOSERS:
+            value = self.sum()
+            if not self.take(CLOSERS[token]):
+                raise ValueError(token)
+            return value
+        if token == r"\frac":
+            return _in_range(self.atom() / self.atom())
+        if token == r"\sqrt":
+            return _raised(self.atom(), 0.5)
+        if token in CONSTANTS:
+            return CONSTANTS[token]
+        return _in_range(float(self.probe.value_of(token) if token.isalpha() else token))
+
+
+def _raised(base: complex, exponent: complex) -> complex:
+    if (base.imag or base.real < 0) and exponent != round(exponent.real):
+        raise ValueError("Which root is meant is a matter of convention.")
+    return _in_range(base**exponent)
+
+
+def _in_range(value: complex) -> complex:
+    if value and not SMALLEST < abs(value) < LARGEST:
+        raise OverflowError
+    return value

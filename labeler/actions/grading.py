@@ -1,0 +1,104 @@
+"""Give solutions their verdicts, and keep those true when a reference answer changes."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from activelearn.answers import Grader, extract_answer
+from activelearn.progress import SILENT, Progress
+from activelearn.records import Verdict
+from labeler.models import Problem, Project, Solution
+
+PAGE = 1000
+
+
+class _Ungraded(NamedTuple):
+    pk: int
+    problem_id: int
+    steps: list[str]
+    answer: str | None
+    is_cut_off: bool
+
+    @property
+    def final_answer(self) -> str | None:
+        """An answer that came with the solution is believed."""
+        return None if self.is_cut_off else self.answer or extract_answer("\n\n".join(self.steps))
+
+
+def grade_solutions(project: Project, progress: Progress = SILENT) -> Counter[Verdict]:
+    """Grade the solutions that have no verdict, and count the new verdicts. Safe to stop and to repeat.
+
+    Call it outside any transaction: it commits a page at a time, and holds no lock while it compares.
+    """
+    return _grade(project.solutions.all(), progress)
+
+
+def regrade_solutions(project: Project, progress: Progress = SILENT) -> Counter[Verdict]:
+    """Grade every solution afresh, as after an upgrade of the grader."""
+    _forget_verdicts(project.solutions.all())
+    return grade_solutions(project, progress)
+
+
+def set_reference_answer(problem: Problem, answer: str | None) -> Counter[Verdict]:
+    """Change a problem's reference answer, and regrade its solutions. A verdict set by a lead stays."""
+    problem.reference_answer = (answer or "").strip() or None
+    with transaction.atomic():
+        problem.save(update_fields=["reference_answer"])
+        _forget_verdicts(problem.solutions.all())
+    return _grade(problem.solutions.all(), SILENT)
+
+
+def set_verdict(solution: Solution, verdict: Verdict) -> None:
+    """Overrule the grader on one solution, for good."""
+    solution.verdict, solution.verdict_is_manual = verdict, True
+    solution.save(update_fields=["verdict", "verdict_is_manual"])
+
+
+def _forget_verdicts(solutions: QuerySet[Solution]) -> None:
+    solutions.filter(verdict_is_manual=False).update(verdict=None)
+
+
+def _grade(solutions: QuerySet[Solution], progress: Progress) -> Counter[Verdict]:
+    ids = list(solutions.filter(verdict=None).order_by("problem", "pk").values_list("pk", flat=True))
+    counts: Counter[Verdict] = Counter()
+    if not ids:
+        return counts
+    progress.stage("Grading", len(ids))
+    with Grader() as grader:
+        for start in range(0, len(ids), PAGE):
+            page = ids[start : start + PAGE]
+            counts += _grade_page(Solution.objects.filter(pk__in=page), grader, progress)
+            progress.advance(len(page))
+    return counts
+
+
+def _grade_page(solutions: QuerySet[Solution], grader: Grader, progress: Progress) -> Counter[Verdict]:
+    rows = [_Ungraded(*row) for row in solutions.values_list(*_Ungraded._fields)]
+    problems = Problem.objects.only("text", "reference_answer").in_bulk({row.problem_id for row in rows})
+    answers = [row.final_answer for row in rows]
+    asked = [problems[row.problem_id] for row in rows]
+    verdicts = grader.compare(
+        zip(answers, (problem.reference_answer for problem in asked), strict=True),
+        progress,
+        problems=[problem.text for problem in asked],
+    )
+    with transaction.atomic():
+        unchanged = _lock_unchanged(problems)
+        alike = defaultdict(list)
+        for row, answer, verdict in zip(rows, answers, verdicts, strict=True):
+            if row.problem_id in unchanged:
+                alike[answer, verdict].append(row.pk)
+        counts: Counter[Verdict] = Counter()
+        for (answer, verdict), ids in alike.items():
+            ungraded = Solution.objects.filter(pk__in=ids, verdict=None)
+            counts[verdict] += ungraded.update(answer=answer, verdict=verdict)
+    return counts
+
+
+def _lock_unchanged(problems: dict[int, Problem]) -> set[int]:
+    """Whoever changed a reference answer in the meantime grades that problem's solutions themselves."""
+    locked = Problem.objects.filter(pk__in=problems).order_by("pk").select_for_update(no_key=True)
+    references = locked.values_list("pk", "reference_answer")
+    return {pk for pk, reference in references if reference == problems[pk].reference_answer}
