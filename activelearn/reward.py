@@ -9,9 +9,6 @@ from activelearn.records import Rating
 from activelearn.targets import Example
 from activelearn.training_settings import Curves, TrainingSettings
 
-# Starting Python, importing torch, and reading or writing a small model.
-STARTUP_SECONDS = 10
-
 
 class Kind(StrEnum):
     """A process reward model rates each step; an outcome reward model, the whole solution."""
@@ -41,12 +38,6 @@ class Speed(Struct, frozen=True):
 
     training: float = 600
     scoring: float = 1800
-
-    def training_seconds(self, characters: int, epochs: int) -> float:
-        return STARTUP_SECONDS + characters * epochs / self.training
-
-    def scoring_seconds(self, characters: int) -> float:
-        return STARTUP_SECONDS + characters / self.scoring
 
 
 class TrainingReport(Struct, kw_only=True):

@@ -1,6 +1,5 @@
 """What a reward model is taught: labels and verdicts turned into trees of rated steps."""
 
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
@@ -77,11 +76,6 @@ def teacher_label(steps: list[str], probabilities: Sequence[StepProbabilities]) 
             return Label.from_ratings(steps, [*ratings, -1], FinishReason.FOUND_ERROR)
         ratings.append(0 if neutral > good else 1)
     return Label.from_ratings(steps, ratings, FinishReason.SOLUTION)
-
-
-def is_held_out(problem: str, share: float = 0.1) -> bool:
-    """Set aside a share of problems for validation, by their text alone, so that all files agree."""
-    return zlib.crc32(collapse_spacing(problem).encode()) < share * 2**32
 
 
 class _Tree:

@@ -1,8 +1,12 @@
 """How a model is trained, and how its loss went. Plain data, shared by reward and language models."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import Meta, Struct
+
+from activelearn.errors import UserError
 
 Precision = Literal["auto", "bf16", "fp32"]
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
@@ -28,3 +32,16 @@ class Curves(Struct):
 
     train: list[tuple[int, float]] = []
     validation: list[tuple[int, float]] = []
+
+
+def changed_settings(settings: TrainingSettings, changes: Mapping[str, Any]) -> TrainingSettings:
+    """Apply a user's changes, whose values may still be text."""
+    known = TrainingSettings.__struct_fields__
+    if unknown := [key for key in changes if key not in known]:
+        raise UserError(f"{unknown[0]!r} is not a training setting. There are: {', '.join(known)}.")
+    try:
+        return msgspec.convert(
+            {**msgspec.structs.asdict(settings), **changes}, TrainingSettings, strict=False
+        )
+    except msgspec.ValidationError as error:
+        raise UserError(f"A training setting is wrong. {str(error).replace('$.', '')}.") from None

@@ -1,11 +1,14 @@
 """Read the public PRM800K extracts as labels, keeping held-out problems apart across both files."""
 
+import zlib
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from activelearn.records import Completion, FinishReason, Label, LabeledStep, Rating
+from activelearn.records import Completion, FinishReason, Label, LabeledStep, Rating, collapse_spacing
+
+HELD_OUT_SHARE = 0.15
 
 
 class RatedPath(Struct):
@@ -34,6 +37,10 @@ class Fork(Struct):
         context = [LabeledStep([Completion(text)], chosen_completion=0) for text in self.prefix]
         fork = LabeledStep([Completion(self.wrong, -1), Completion(self.correct, 1)])
         return Label([*context, fork], 0, FinishReason.FOUND_ERROR)
+
+
+def is_held_out(problem: str) -> bool:
+    return zlib.crc32(collapse_spacing(problem).encode()) < HELD_OUT_SHARE * 2**32
 
 
 def read_labels(folder: Path) -> tuple[list[RatedPath], list[Fork]]:

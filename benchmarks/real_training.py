@@ -16,11 +16,10 @@ import msgspec
 from activelearn.models import RewardModel, train
 from activelearn.progress import Progress
 from activelearn.reward import Score
-from activelearn.targets import Example, is_held_out, process_examples
+from activelearn.targets import Example, process_examples
 from activelearn.training_settings import TrainingSettings
-from benchmarks.human_labels import Fork, RatedPath, read_labels
+from benchmarks.human_labels import Fork, RatedPath, is_held_out, read_labels
 
-HELD_OUT_SHARE = 0.15
 VALIDATION_EXAMPLES = 12
 # What one core learns from in about an hour. Short examples hold the most targets for their cost.
 PATH_CHARACTERS = 280_000
@@ -51,7 +50,7 @@ class Printed(Progress):
 
 
 def examples_of(labelled: Sequence[RatedPath | Fork], held_out: bool) -> list[Example]:
-    side = (one for one in labelled if is_held_out(one.problem, HELD_OUT_SHARE) == held_out)
+    side = (one for one in labelled if is_held_out(one.problem) == held_out)
     return process_examples((one.problem, one.label) for one in side)
 
 
@@ -91,8 +90,8 @@ def main() -> None:
     cases = msgspec.json.decode((options.data / "processbench/gsm8k.json").read_bytes(), type=list[Case])
     if not (folder / "training.json").exists():
         train_checkpoint(options.base, paths, forks, folder)
-    paths = [path for path in paths if is_held_out(path.problem, HELD_OUT_SHARE)]
-    forks = [fork for fork in forks if is_held_out(fork.problem, HELD_OUT_SHARE)]
+    paths = [path for path in paths if is_held_out(path.problem)]
+    forks = [fork for fork in forks if is_held_out(fork.problem)]
     branches = [(fork.problem, [*fork.prefix, step]) for fork in forks for step in (fork.correct, fork.wrong)]
     scored("paths", [(path.problem, path.steps) for path in paths], folder)
     scored("gsm8k", [(case.problem, case.steps) for case in cases], folder)

@@ -1,5 +1,8 @@
 """Whole pieces of work on reward models, for `activelearn.isolation.call_isolated` to run."""
 
+import functools
+from pathlib import Path
+
 from accelerate import PartialState
 
 from activelearn.models.reward_model import RewardModel
@@ -20,8 +23,7 @@ def train_checkpoint(request: TrainRequest, progress: Progress) -> TrainingRepor
 
 
 def score_solutions(request: ScoreRequest, progress: Progress) -> list[Score | None]:
-    model = RewardModel.load(request.checkpoint, trust_remote_code=request.trust_remote_code)
-    return model.score(request.solutions, progress)
+    return _loaded(request.checkpoint, request.trust_remote_code).score(request.solutions, progress)
 
 
 def bring_checkpoint(request: BringRequest, progress: Progress) -> Kind:
@@ -30,3 +32,8 @@ def bring_checkpoint(request: BringRequest, progress: Progress) -> Kind:
     model.score([("What is 1 + 1?", ["It is 2."])])  # A model that cannot score fails here, not in a round.
     model.save(request.output)
     return model.layout.kind
+
+
+@functools.lru_cache(maxsize=1)
+def _loaded(checkpoint: Path, trust_remote_code: bool) -> RewardModel:
+    return RewardModel.load(checkpoint, trust_remote_code=trust_remote_code)

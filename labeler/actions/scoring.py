@@ -1,0 +1,165 @@
+"""Scoring solutions with a model, on as many workers as there are."""
+
+import math
+import time
+from collections.abc import Iterable
+
+from django.conf import settings
+from msgspec import Struct
+
+from activelearn import reward
+from activelearn.errors import Cancelled, UserError
+from activelearn.isolation import Isolated
+from activelearn.progress import Progress
+from activelearn.records import Split
+from labeler.actions.runs import RunKind, cancel_run, perform_queued, start_run
+from labeler.broker import GPU_QUEUE
+from labeler.models import Model, Run, Score, Solution, Worker
+
+# Scores are stored this many at a time, which is the most that a kill can cost.
+CHUNK = 128
+# Several shards a worker even out their speeds, but each has to load the model.
+SHARDS_PER_WORKER = 4
+MIN_SHARD = 256
+WATCH_SECONDS = 0.5
+
+
+class ScoreParams(Struct, kw_only=True):
+    model: int
+    splits: tuple[Split, ...] = tuple(Split)
+
+
+class Scored(Struct):
+    """Of the solutions asked for, how many have a score now, and how many never will from this model."""
+
+    scored: int
+    too_long: int
+
+
+class _Shard(Struct):
+    model: int
+    solutions: list[int]
+
+
+def score_solutions(run: Run, model: Model, solution_ids: Iterable[int], progress: Progress) -> Scored:
+    """Give a score to each of these solutions that has none from `model`. Safe to repeat."""
+    require_scorer(model)
+    wanted = set(solution_ids)
+    missing = _unscored(model, wanted)
+    progress.stage(f"Scoring with {model.name}", len(wanted))
+    progress.advance(len(wanted) - len(missing))
+    for earlier in run.children.filter(kind=SHARD.name).unfinished():
+        cancel_run(earlier)
+    workers = Worker.objects.alive().filter(queue=GPU_QUEUE).count() if run.queue else 1
+    shards = min(workers * SHARDS_PER_WORKER, len(missing) // MIN_SHARD)
+    if workers > 1 and shards > 1:
+        _share_out(run, model, missing, math.ceil(len(missing) / shards), progress)
+    else:
+        _score_here(model, missing, progress)
+    too_long = len(_unscored(model, wanted))
+    if too_long:
+        progress.log(
+            f"Too long for {model.name}, and left unscored: {too_long:,} of {len(wanted):,} solutions."
+        )
+    return Scored(len(wanted) - too_long, too_long)
+
+
+def require_scorer(model: Model) -> None:
+    if model.kind == Model.Kind.LANGUAGE:
+        raise UserError(f"{model.name} is a language model, and gives no scores. Choose a PRM or an ORM.")
+    if not model.folder:
+        raise UserError(f"Only the scores of {model.name} were imported, so it cannot score more solutions.")
+
+
+def _unscored(model: Model, wanted: set[int]) -> list[int]:
+    """Order by problem: solutions that are scored together share the work on their problem."""
+    missing = wanted - set(model.scores.values_list("solution", flat=True).iterator())
+    ordered = Solution.objects.filter(project=model.project_id).order_by("problem", "pk")
+    return [pk for pk in ordered.values_list("pk", flat=True).iterator() if pk in missing]
+
+
+def _score_here(model: Model, ids: list[int], progress: Progress) -> None:
+    with Isolated() as child:
+        for start in range(0, len(ids), CHUNK):
+            chunk = Solution.objects.filter(pk__in=ids[start : start + CHUNK]).order_by("pk")
+            rows = list(chunk.values_list("pk", "problem__text", "steps"))
+            request = reward.ScoreRequest(
+                model.path, [row[1:] for row in rows], settings.STEPMARK_TRUST_REMOTE_CODE
+            )
+            job = "activelearn.models.jobs:score_solutions"
+            scores = child.call(job, request, list[reward.Score | None], _SameStage(progress))
+            stored = [
+                Score(model=model, solution_id=row[0], value=score.value, steps=score.steps or None)
+                for row, score in zip(rows, scores, strict=True)
+                if score
+            ]
+            Score.objects.bulk_create(stored, ignore_conflicts=True)
+
+
+def _share_out(run: Run, model: Model, ids: list[int], size: int, progress: Progress) -> None:
+    """Queue a run for each shard, and take those that no other worker has, so that none waits for ever."""
+    shards = (_Shard(model.pk, ids[start : start + size]) for start in range(0, len(ids), size))
+    watch = _ShardWatch([start_run(SHARD, run.project, shard, parent=run).pk for shard in shards], progress)
+    while watch.look():
+        queued = watch.runs.filter(state=Run.State.QUEUED).order_by("pk").values_list("pk", flat=True).last()
+        if queued is None or not perform_queued(queued, watch):
+            time.sleep(WATCH_SECONDS)
+
+
+class _SameStage(Progress):
+    """Counts a part's progress towards the stage that is under way."""
+
+    def __init__(self, whole: Progress) -> None:
+        self.whole = whole
+
+    def advance(self, units: int = 1) -> None:
+        self.whole.advance(units)
+
+    def check(self) -> None:
+        self.whole.check()
+
+
+class _ShardWatch(Progress):
+    """Reports all shards' progress as the parent's, even while the parent is busy with one of them."""
+
+    def __init__(self, run_ids: list[int], parent: Progress) -> None:
+        self.runs = Run.objects.filter(pk__in=run_ids)
+        self.parent = parent
+        self.counted = 0
+        self.looked_at = 0.0
+
+    def check(self) -> None:
+        self.parent.check()
+        if time.monotonic() - self.looked_at > WATCH_SECONDS:
+            self.look()
+
+    def look(self) -> bool:
+        """Tell whether a shard is still unfinished, and raise if one has ended badly."""
+        self.looked_at = time.monotonic()
+        shards = list(self.runs.only("state", "done", "error"))
+        done = max(self.counted, sum(shard.done for shard in shards))
+        self.parent.advance(done - self.counted)
+        self.counted = done
+        if failed := next((shard for shard in shards if shard.state == Run.State.FAILED), None):
+            raise UserError(failed.error)
+        if any(shard.state == Run.State.CANCELLED for shard in shards):
+            raise Cancelled
+        return any(shard.state != Run.State.SUCCEEDED for shard in shards)
+
+
+def _perform(run: Run, params: ScoreParams, progress: Progress) -> Scored:
+    solutions = run.project.solutions.filter(problem__split__in=params.splits, problem__is_retired=False)
+    model = run.project.models.get(pk=params.model)
+    return score_solutions(run, model, solutions.values_list("pk", flat=True), progress)
+
+
+def _perform_shard(run: Run, shard: _Shard, progress: Progress) -> None:
+    model = Model.objects.get(pk=shard.model)
+    missing = _unscored(model, set(shard.solutions))
+    progress.stage(f"Scoring with {model.name}", len(shard.solutions))
+    progress.advance(len(shard.solutions) - len(missing))
+    _score_here(model, missing, progress)
+
+
+SCORE = RunKind("score", ScoreParams, _perform, GPU_QUEUE)
+SHARD = RunKind("score_shard", _Shard, _perform_shard, GPU_QUEUE)

@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from activelearn.errors import UserError
+from activelearn.records import Rating
+from activelearn.reward import Layout
+from labeler.actions.bringing import BRING, BringParams
+from labeler.actions.runs import run_here
+from labeler.management.base import StepmarkCommand, find_project
+from labeler.management.terminal import ProgressBar
+
+RATINGS: dict[str, Rating] = {"wrong": -1, "neutral": 0, "good": 1}
+
+
+class Command(StepmarkCommand):
+    help = "Add a PRM that was trained elsewhere to a project, and print its name."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument(
+            "source", help="the hub name or folder of a Stepmark checkpoint or a token classifier"
+        )
+        other = parser.add_argument_group("for a token classifier", r"\n stands for a line break")
+        other.add_argument("--separator", type=_with_line_breaks, help="the text that ends each step")
+        other.add_argument(
+            "--prompt", type=_with_line_breaks, help=r"what comes before the steps; default: {problem}\n"
+        )
+        other.add_argument(
+            "--classes", nargs="+", choices=RATINGS, help="what its outputs mean; default: wrong good"
+        )
+
+    def run(self, **options: Any) -> None:
+        project, folder = find_project(options["slug"]), Path(options["source"])
+        source = str(folder.resolve()) if folder.is_dir() else options["source"]
+        with ProgressBar() as progress:
+            self.stdout.write(run_here(BRING, project, BringParams(source, _layout(options)), progress).name)
+
+
+def _layout(options: dict[str, Any]) -> Layout | None:
+    if options["separator"] is None:
+        if options["prompt"] or options["classes"]:
+            raise UserError("--prompt and --classes describe a token classifier. Give its --separator too.")
+        return None
+    classes = tuple(RATINGS[name] for name in options["classes"] or ("wrong", "good"))
+    return Layout(
+        prompt=options["prompt"] or Layout().prompt, separator=options["separator"], classes=classes
+    )
+
+
+def _with_line_breaks(text: str) -> str:
+    return text.replace(r"\n", "\n")

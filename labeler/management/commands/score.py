@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from activelearn.records import Split
+from labeler.actions.runs import run_here
+from labeler.actions.scoring import SCORE, ScoreParams
+from labeler.management.arguments import find_model
+from labeler.management.base import StepmarkCommand, find_project
+from labeler.management.terminal import ProgressBar
+
+
+class Command(StepmarkCommand):
+    help = "Score the solutions that a model has not scored yet."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--model", metavar="NAME", help="default: the active model")
+        parser.add_argument("--split", type=Split, choices=list(Split), action="append", help="default: all")
+
+    def run(self, **options: Any) -> None:
+        project = find_project(options["slug"])
+        model = find_model(project, options["model"])
+        params = ScoreParams(model=model.pk, splits=tuple(options["split"] or Split))
+        with ProgressBar() as progress:
+            result = run_here(SCORE, project, params, progress)
+        self.stdout.write(
+            f"Solutions scored by {model.name}: {result.scored:,}. Too long: {result.too_long:,}."
+        )

@@ -1,0 +1,53 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from activelearn.errors import UserError
+from activelearn.reward import Kind
+from activelearn.training_settings import TrainingSettings
+from labeler.actions.runs import run_here
+from labeler.actions.training import TRAIN, TrainParams
+from labeler.management.arguments import count
+from labeler.management.base import StepmarkCommand, find_project
+from labeler.management.terminal import ProgressBar
+from labeler.queries.supervision import Outcomes, Supervision
+
+
+class Command(StepmarkCommand):
+    help = "Train a reward model, and print its name. After a kill, the same command goes on where it was."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--kind", type=Kind, choices=list(Kind), default=Kind.PRM)
+        parser.add_argument(
+            "--base", help="a hub name, a folder or one of the project's models; default: base_model"
+        )
+        parser.add_argument(
+            "--outcomes",
+            type=Outcomes,
+            choices=list(Outcomes),
+            default=Outcomes.VERDICTS,
+            help="an ORM's targets: final answers (default), or whether a label found no wrong step",
+        )
+        parser.add_argument(
+            "--labelled-by", metavar="WHO", help="use only the labels of `people`, or of this model"
+        )
+        parser.add_argument("--limit", type=count, metavar="N", help="train on a seeded sample of N")
+        parser.add_argument(
+            "--set",
+            nargs="+",
+            action="extend",
+            default=[],
+            metavar="KEY=VALUE",
+            help=", ".join(TrainingSettings.__struct_fields__),
+        )
+
+    def run(self, **options: Any) -> None:
+        project = find_project(options["slug"])
+        supervision = Supervision(**{name: options[name] for name in Supervision.__struct_fields__})
+        if supervision.labelled_by and supervision.uses_verdicts:
+            raise UserError("Verdicts have no labeler. Add --outcomes labels to train an ORM on labels.")
+        settings = {key: value for key, _, value in (pair.partition("=") for pair in options["set"])}
+        params = TrainParams(supervision=supervision, base=options["base"], settings=settings)
+        with ProgressBar() as progress:
+            self.stdout.write(run_here(TRAIN, project, params, progress).name)

@@ -1,0 +1,108 @@
+"""What a project's reward models are trained on."""
+
+import random
+from enum import StrEnum
+from typing import Annotated
+
+from django.db.models import QuerySet
+from msgspec import Meta, Struct
+
+from activelearn.records import Split, Verdict
+from activelearn.reward import Kind
+from activelearn.targets import Example, outcome_example, process_examples
+from labeler.models import Label, Project, Solution
+
+PEOPLE = "people"
+# More would slow training down without telling more about its loss.
+MAX_VALIDATION = 500
+GRADED = (Verdict.CORRECT, Verdict.WRONG, Verdict.NO_ANSWER)
+
+
+class Outcomes(StrEnum):
+    """What makes a solution right for an ORM: its final answer, or a label that found no wrong step."""
+
+    VERDICTS = "verdicts"
+    LABELS = "labels"
+
+
+class Supervision(Struct, kw_only=True):
+    """Which labels or verdicts to train on.
+
+    `labelled_by` is "people" or a model's name. `limit` takes a seeded sample of that many.
+    """
+
+    kind: Kind = Kind.PRM
+    outcomes: Outcomes = Outcomes.VERDICTS
+    labelled_by: str | None = None
+    limit: Annotated[int, Meta(ge=1)] | None = None
+
+    @property
+    def uses_verdicts(self) -> bool:
+        return self.kind is Kind.ORM and self.outcomes is Outcomes.VERDICTS
+
+
+class Material(Struct):
+    """Examples, and the rows that they were made from."""
+
+    examples: list[Example]
+    label_ids: list[int]
+    problem_ids: set[int]
+
+
+def training_material(project: Project, supervision: Supervision, seed: int) -> Material:
+    if supervision.uses_verdicts:
+        return _from_verdicts(graded_solutions(project, Split.TRAIN), supervision.limit, seed)
+    return _from_labels(trainable_labels(project, supervision), supervision.kind, supervision.limit, seed)
+
+
+def validation_examples(project: Project, supervision: Supervision) -> list[Example]:
+    """The same sample whatever the seed, so that two models' curves can be compared."""
+    if supervision.uses_verdicts:
+        return _from_verdicts(graded_solutions(project, Split.VALIDATION), MAX_VALIDATION, 0).examples
+    labels = project.labels.resolved().filter(problem__split=Split.VALIDATION, problem__is_retired=False)
+    return _from_labels(labels, supervision.kind, MAX_VALIDATION, 0).examples
+
+
+def trainable_labels(project: Project, supervision: Supervision) -> QuerySet[Label]:
+    labels = Label.objects.filter(project=project).trainable()
+    if supervision.labelled_by == PEOPLE:
+        return labels.exclude(source=Label.Source.MODEL)
+    return labels.filter(model_name=supervision.labelled_by) if supervision.labelled_by else labels
+
+
+def graded_solutions(project: Project, split: Split) -> QuerySet[Solution]:
+    return project.solutions.filter(problem__split=split, problem__is_retired=False, verdict__in=GRADED)
+
+
+def sample_ids(rows: QuerySet[Label] | QuerySet[Solution], limit: int | None, seed: int) -> set[int]:
+    ids = list(rows.order_by("pk").values_list("pk", flat=True))
+    return set(random.Random(seed).sample(ids, limit) if limit and limit < len(ids) else ids)
+
+
+def _from_labels(labels: QuerySet[Label], kind: Kind, limit: int | None, seed: int) -> Material:
+    wanted = sample_ids(labels, limit, seed)
+    rows = labels.select_related("problem").only("body", "problem__text", "solution", "first_error")
+    chosen = [label for label in rows.order_by("pk").iterator() if label.pk in wanted]
+    if kind is Kind.PRM:
+        examples = process_examples((label.problem.text, label.content) for label in chosen)
+    else:
+        steps = dict(labels.exclude(solution=None).values_list("pk", "solution__steps").iterator())
+        chosen = [label for label in chosen if steps.get(label.pk) and not _is_unsure(label)]
+        examples = [
+            outcome_example(one.problem.text, steps[one.pk], one.first_error is None) for one in chosen
+        ]
+    return Material(examples, [label.pk for label in chosen], {label.problem_id for label in chosen})
+
+
+def _is_unsure(label: Label) -> bool:
+    return any(step.taken and step.taken.flagged for step in label.content.steps)
+
+
+def _from_verdicts(solutions: QuerySet[Solution], limit: int | None, seed: int) -> Material:
+    wanted, material = sample_ids(solutions, limit, seed), Material([], [], set())
+    rows = solutions.order_by("pk").values_list("pk", "problem", "problem__text", "steps", "verdict")
+    for pk, problem_id, problem, steps, verdict in rows.iterator():
+        if pk in wanted and steps:
+            material.examples.append(outcome_example(problem, steps, verdict == Verdict.CORRECT))
+            material.problem_ids.add(problem_id)
+    return material

@@ -1,0 +1,36 @@
+"""Projects with labels that a tiny model can learn, and a way to run models without starting a process."""
+
+import pkgutil
+
+import msgspec
+import pytest
+
+from activelearn.isolation import Isolated
+from activelearn.progress import SILENT
+from labeler.actions.projects import change_settings
+from tests.support.factories import make_label, make_solution
+
+GOOD, BAD = ["Add them.", "fine"], ["Add them.", "oops"]
+
+
+@pytest.fixture
+def labelled_project(transactional_db, project, tiny_model):
+    """Twelve labels in which the step "oops" is wrong, and the tiny model as the base."""
+    change_settings(project, base_model=str(tiny_model))
+    for _ in range(6):
+        make_label(make_solution(project, GOOD), [1, 1])
+        make_label(make_solution(project, BAD, verdict="wrong"), [1, -1])
+    return project
+
+
+@pytest.fixture
+def models_in_process(monkeypatch):
+    """Run the real model code in the test's own process: importing torch anew takes seconds each time."""
+
+    def call(self, function, request, result_type, progress=SILENT):
+        result = pkgutil.resolve_name(function)(request, progress)
+        return msgspec.convert(msgspec.to_builtins(result, enc_hook=str), result_type)
+
+    monkeypatch.setattr(Isolated, "call", call)
+    yield
+    pkgutil.resolve_name("activelearn.models.jobs:_loaded").cache_clear()
