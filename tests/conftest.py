@@ -15,7 +15,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 # These import Stepmark's tables, so they can only be loaded once Django is set up.
-FIXTURE_MODULES = ["tests.support.fixtures", "tests.support.browser", "tests.support.tiny_model"]
+FIXTURE_MODULES = [
+    "tests.support.fixtures",
+    "tests.support.browser",
+    "tests.support.tiny_model",
+    "tests.support.trained_models",
+]
 
 
 def pytest_addoption(parser):

@@ -39,6 +39,27 @@ class Project(models.Model):
         validators=between(1, 30 * 86400),
         help_text="How long a task waits for a silent labeler before it goes to someone else.",
     )
+    overlap_share = models.FloatField(
+        default=1.0,
+        validators=between(0, 1),
+        help_text="The share of a new batch that gets the overlap. The rest is labeled once.",
+    )
+    screening = models.BooleanField(
+        default=False, help_text="Newcomers must pass gold tasks before they get real ones."
+    )
+    screening_size = models.PositiveSmallIntegerField(
+        default=30, validators=between(1, 500), help_text="How many gold tasks a newcomer gets."
+    )
+    pass_mark = models.FloatField(
+        default=0.75,
+        validators=between(0.1, 0.99),
+        help_text="The agreement with gold that admits a newcomer, and below which a labeler is paused.",
+    )
+    gold_rate = models.FloatField(
+        default=0.05,
+        validators=between(0, 0.5),
+        help_text="The share of tasks that are gold, once there is some.",
+    )
     phase = models.PositiveSmallIntegerField(
         default=2,
         choices=[(1, "1"), (2, "2")],
@@ -73,6 +94,29 @@ class Project(models.Model):
         help_text="Train a LoRA of this rank. Empty: no LoRA.",
     )
     gradient_checkpointing = models.BooleanField(default=False, help_text="Train slower, in less memory.")
+    control_share = models.FloatField(
+        default=0.1, validators=between(0, 1), help_text="The share of a batch that is drawn uniformly."
+    )
+    wrong_share = models.FloatField(
+        default=0.8, validators=between(0, 1), help_text="Of the rest, the share with a wrong final answer."
+    )
+    per_problem = models.PositiveIntegerField(
+        default=2,
+        null=True,
+        blank=True,
+        validators=between(1, 10_000),
+        help_text="The most solutions of one problem in a batch, while others are left. Empty: any number.",
+    )
+    top = models.CharField(
+        max_length=20,
+        default="over_all",
+        choices=[("over_all", "over_all"), ("per_problem", "per_problem")],
+        help_text="Take the best picks of the whole pool, or each problem's best in turn.",
+    )
+    per_minute = models.BooleanField(default=False, help_text="Rank picks per expected minute of labeling.")
+    uncertainty_share = models.FloatField(
+        default=0.5, validators=between(0, 1), help_text="In a mix, the share that is picked by uncertainty."
+    )
     generator_model = models.CharField(
         max_length=500,
         blank=True,
