@@ -51,6 +51,7 @@ class TrainingReport(Struct, kw_only=True):
     curves: Curves
     speed: Speed
     hardware: str
+    processes: int
 
 
 class TrainRequest(Struct, kw_only=True):

@@ -112,6 +112,7 @@ def _training(base: str, report: TrainingReport) -> str:
         if report.curves.validation
         else "not measured",
         "Hardware": report.hardware,
+        "Processes": report.processes,
         "Settings": f"`{msgspec.json.encode(report.settings).decode()}`",
     }
     return "\n".join(f"- {name}: {value}" for name, value in facts.items())

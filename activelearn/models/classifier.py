@@ -62,7 +62,10 @@ def _classifier_class(config: PreTrainedConfig) -> type:
 @torch.no_grad()
 def _require_causal(network: PreTrainedModel, name: str | Path) -> None:
     # No setting tells this for every architecture, so change a later token and look at the first.
-    first, second = (network.base_model(input_ids=torch.tensor([[5, later]]))[0][0, 0] for later in (6, 7))
+    outputs = [network.base_model(input_ids=torch.tensor([[5, later]])) for later in (6, 7)]
+    if not hasattr(outputs[0], "attentions"):
+        raise UserError(f"{name} has no attention layers, which transformers' token classifier needs.")
+    first, second = (output[0][0, 0] for output in outputs)
     if (first - second).norm() > torch.finfo(first.dtype).eps * 8 * first.norm():
         raise UserError(
             f"{name} is not a causal model: a step's score would depend on later steps. "

@@ -1,9 +1,12 @@
 """Whole pieces of work on reward models, for `activelearn.isolation.call_isolated` to run."""
 
+import contextlib
 import functools
+import shutil
 from pathlib import Path
 
 from accelerate import PartialState
+from transformers.utils import cached_file
 
 from activelearn.models.reward_model import RewardModel
 from activelearn.models.training import train
@@ -31,6 +34,9 @@ def bring_checkpoint(request: BringRequest, progress: Progress) -> Kind:
     model = RewardModel.load(request.source, request.layout, "fp32", request.trust_remote_code)
     model.score([("What is 1 + 1?", ["It is 2."])])  # A model that cannot score fails here, not in a round.
     model.save(request.output)
+    with contextlib.suppress(OSError):  # Its own card, if it has one, says how it was trained and licensed.
+        card = cached_file(request.source, "README.md")
+        shutil.copyfile(card, request.output / ("SOURCE.md" if request.layout else "README.md"))
     return model.layout.kind
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 import torch
+from accelerate import PartialState
 
 from activelearn.errors import UserError
 from activelearn.models.classifier import head_of
@@ -59,6 +60,7 @@ def train(
         curves=fitted.curves,
         speed=Speed(characters / fitted.seconds_per_epoch, characters / _scoring_seconds(model, trees)),
         hardware=describe(model.network.device),
+        processes=PartialState().num_processes,
     )
 
 

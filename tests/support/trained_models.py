@@ -24,6 +24,13 @@ def labelled_project(transactional_db, project, tiny_model):
 
 
 @pytest.fixture
+def prm(labelled_project, models_in_process, stepmark):
+    """The project's active PRM, which has learnt those labels."""
+    stepmark("train", "math", "--set", "epochs=8", "batch_size=4")
+    return labelled_project.models.get()
+
+
+@pytest.fixture
 def models_in_process(monkeypatch):
     """Run the real model code in the test's own process: importing torch anew takes seconds each time."""
 

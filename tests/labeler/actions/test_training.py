@@ -13,7 +13,7 @@ from tests.support.factories import make_label, make_problem, make_solution
 from tests.support.recorded_progress import RecordedProgress
 from tests.support.trained_models import BAD, GOOD
 
-pytest_plugins = ["tests.support.trained_models"]
+pytestmark = pytest.mark.usefixtures("models_in_process")
 
 
 def test_the_commands_train_a_model_that_has_learnt_and_score_with_it(labelled_project, stepmark):
@@ -32,64 +32,67 @@ def test_the_commands_train_a_model_that_has_learnt_and_score_with_it(labelled_p
         assert [len(step) for step in score.steps] == [3, 3]
 
 
-@pytest.mark.usefixtures("models_in_process")
-class TestInProcess:
-    def test_only_the_first_prm_becomes_active(self, labelled_project, stepmark):
-        names = [stepmark("train", "math", "--kind", kind).strip() for kind in ("orm", "prm", "prm")]
-        labelled_project.refresh_from_db()
-        assert (names, labelled_project.active_model.name) == (["orm-1", "prm-1", "prm-2"], "prm-1")
+def test_only_the_first_prm_becomes_active(labelled_project, stepmark):
+    names = [stepmark("train", "math", "--kind", kind).strip() for kind in ("orm", "prm", "prm")]
+    labelled_project.refresh_from_db()
+    assert (names, labelled_project.active_model.name) == (["orm-1", "prm-1", "prm-2"], "prm-1")
 
-    @pytest.mark.parametrize(
-        ("arguments", "cause"),
-        [
-            (["--labelled-by", "prm-9"], "no labels by prm-9 to train on"),
-            (["--base", "/no/such/folder"], "Could not load the model /no/such/folder"),
-            (["--set", "learning_rate=1e30"], "NaN or infinite. Lower learning_rate"),
-            (["--set", "epoch=1"], "'epoch' is not a training setting. There are: epochs"),
-            (["--set", "epochs=0"], ">= 1 - at `epochs`"),
-        ],
-    )
-    def test_a_failed_run_says_why_and_leaves_no_model(self, labelled_project, stepmark, arguments, cause):
-        with pytest.raises(CommandError, match=cause):
-            stepmark("train", "math", *arguments)
-        run = Run.objects.get()
-        assert (run.state, Model.objects.count()) == ("failed", 0)
-        assert cause in run.error
 
-    def test_a_resumed_run_keeps_to_the_labels_it_began_with_and_stores_one_model(self, labelled_project):
-        run = labelled_project.runs.create(kind="train")
-        params = TrainParams(settings={"save_seconds": 0, "batch_size": 4})
-        with pytest.raises(Cancelled):
-            train_model(run, params, RecordedProgress(cancel_after=2))
-        assert not Model.objects.exists()
-        make_label(make_solution(labelled_project, BAD), [1, -1])
-        progress = RecordedProgress()
-        model = train_model(run, params, progress)
-        assert "Resuming after step 2 of 6." in progress.messages
-        assert model.labels.count() == 12
-        assert train_model(run, params, SILENT) == model
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--labelled-by", "prm-9"], "no labels by prm-9 to train on"),
+        (["--base", "/no/such/folder"], "Could not load the model /no/such/folder"),
+        (["--set", "learning_rate=1e30"], "NaN or infinite. Lower learning_rate"),
+        (["--set", "epoch=1"], "'epoch' is not a training setting. There are: epochs"),
+        (["--set", "epochs=0"], ">= 1 - at `epochs`"),
+    ],
+)
+def test_a_failed_run_says_why_and_leaves_no_model(labelled_project, stepmark, arguments, cause):
+    with pytest.raises(CommandError, match=cause):
+        stepmark("train", "math", *arguments)
+    run = Run.objects.get()
+    assert (run.state, Model.objects.count()) == ("failed", 0)
+    assert cause in run.error
 
-    def test_a_new_run_on_the_same_labels_goes_on_from_a_killed_one(self, labelled_project):
-        params, progress = TrainParams(settings={"save_seconds": 0, "batch_size": 3}), RecordedProgress()
-        with pytest.raises(Cancelled):
-            train_model(labelled_project.runs.create(kind="train"), params, RecordedProgress(cancel_after=5))
-        train_model(labelled_project.runs.create(kind="train"), params, progress)
-        assert "Resuming after step 5 of 8." in progress.messages
 
-    def test_one_of_the_projects_models_can_be_the_base(self, labelled_project, stepmark):
-        stepmark("train", "math")
-        stepmark("train", "math", "--kind", "orm", "--base", "prm-1")
-        model = Model.objects.get(name="orm-1")
-        assert model.base == "prm-1"
-        assert json.loads((model.path / "config.json").read_text())["stepmark"]["kind"] == "orm"
+def test_a_resumed_run_keeps_to_the_labels_it_began_with_and_stores_one_model(labelled_project):
+    run = labelled_project.runs.create(kind="train")
+    params = TrainParams(settings={"save_seconds": 0, "batch_size": 4})
+    with pytest.raises(Cancelled):
+        train_model(run, params, RecordedProgress(cancel_after=2))
+    assert not Model.objects.exists()
+    make_label(make_solution(labelled_project, BAD), [1, -1])
+    progress = RecordedProgress()
+    model = train_model(run, params, progress)
+    assert "Resuming after step 2 of 6." in progress.messages
+    assert model.labels.count() == 12
+    assert train_model(run, params, SILENT) == model
 
-    def test_the_estimate_goes_by_the_last_models_speed(self, labelled_project, stepmark):
-        project = labelled_project
-        assert not estimate(project, Supervision(), project.training_settings).is_measured
-        stepmark("train", "math")
-        Model.objects.update(metrics={"speed": {"training": 1.0, "scoring": 2.0}})
-        after = estimate(project, Supervision(), project.training_settings)
-        characters = sum(len(one.problem.text + "".join(one.steps)) for one in project.solutions.all())
-        assert after.is_measured
-        assert after.training_seconds == pytest.approx(20 + 2 * characters)
-        assert after.scoring_seconds_each == pytest.approx(characters / 12 / 2)
+
+def test_a_new_run_on_the_same_labels_goes_on_from_a_killed_one(labelled_project):
+    params, progress = TrainParams(settings={"save_seconds": 0, "batch_size": 3}), RecordedProgress()
+    with pytest.raises(Cancelled):
+        train_model(labelled_project.runs.create(kind="train"), params, RecordedProgress(cancel_after=5))
+    train_model(labelled_project.runs.create(kind="train"), params, progress)
+    assert "Resuming after step 5 of 8." in progress.messages
+
+
+def test_one_of_the_projects_models_can_be_the_base(labelled_project, stepmark):
+    stepmark("train", "math")
+    stepmark("train", "math", "--kind", "orm", "--base", "prm-1")
+    model = Model.objects.get(name="orm-1")
+    assert model.base == "prm-1"
+    assert json.loads((model.path / "config.json").read_text())["stepmark"]["kind"] == "orm"
+
+
+def test_the_estimate_goes_by_the_last_models_speed(labelled_project, stepmark):
+    project = labelled_project
+    assert not estimate(project, Supervision(), project.training_settings).is_measured
+    stepmark("train", "math")
+    Model.objects.update(metrics={"speed": {"training": 1.0, "scoring": 2.0}})
+    after = estimate(project, Supervision(), project.training_settings)
+    characters = sum(len(one.problem.text + "".join(one.steps)) for one in project.solutions.all())
+    assert after.is_measured
+    assert after.training_seconds == pytest.approx(20 + 2 * characters)
+    assert after.scoring_seconds_each == pytest.approx(characters / 12 / 2)

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from transformers import AutoModelForTokenClassification
+
+from activelearn.models.packing import PACKED_ATTENTION, logits_at, split_rows
+from tests.support.tiny_model import build_tiny_model
+
+# Two tokens make rows that share prefixes, repeat, and contain one another.
+ROWS = st.lists(st.lists(st.integers(1, 2), min_size=1, max_size=9), min_size=1, max_size=7).map(
+    lambda rows: [np.array(row, np.int32) for row in rows]
+)
+
+
+@pytest.fixture(scope="module", params=["llama", "qwen2", "qwen3", "mistral"])
+def network(request, tmp_path_factory):
+    options = {"initializer_range": 0.3, "sliding_window": None, "head_dim": 16}
+    folder = build_tiny_model(tmp_path_factory.mktemp("model"), request.param, **options)
+    return AutoModelForTokenClassification.from_pretrained(folder, dtype=torch.float64)
+
+
+def gradient(network, logits):
+    return torch.autograd.grad(logits.sin().sum(), network.get_input_embeddings().weight)[0]
+
+
+@settings(max_examples=15)
+@given(ROWS)
+def test_packed_rows_give_the_logits_and_gradients_of_each_row_alone(network, rows):
+    network.set_attn_implementation("sdpa")
+    alone = torch.cat([network(torch.tensor(row)[None]).logits[0] for row in rows]).float()
+    network.set_attn_implementation(PACKED_ATTENTION)
+    packed = logits_at(network, rows, [range(len(row)) for row in rows])
+    torch.testing.assert_close(packed, alone)
+    torch.testing.assert_close(gradient(network, packed), gradient(network, alone), atol=1e-4, rtol=1e-4)
+
+
+def test_a_shared_prefix_goes_through_the_model_once(network):
+    network.set_attn_implementation(PACKED_ATTENTION)
+    seen = []
+    with network.get_input_embeddings().register_forward_pre_hook(
+        lambda _, tokens: seen.append(tokens[0].numel())
+    ):
+        logits_at(network, [np.array(row, np.int32) for row in ([1, 2, 3], [4], [1, 2, 5, 6])], [[0]] * 3)
+    assert seen == [6]
+
+
+@given(ROWS, st.integers(1, 20), st.booleans())
+def test_rows_are_parted_into_runs_within_the_limit(rows, limit, packed):
+    runs = list(split_rows(rows, limit, packed))
+    assert sorted(index for run, _ in runs for index in run) == list(range(len(rows)))
+    for run, cost in runs:
+        distinct = {rows[index][:end].tobytes() for index in run for end in range(1, len(rows[index]) + 1)}
+        assert len(distinct) <= cost
+        assert cost <= limit or len(run) == 1
