@@ -15,6 +15,7 @@ API_MODULES = [
     "labeling",
     "projects",
     "reward_models",
+    "rounds",
     "runs",
     "sessions",
 ]
