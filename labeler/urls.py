@@ -15,7 +15,6 @@ API_MODULES = [
     "labeling",
     "projects",
     "reward_models",
-    "rounds",
     "runs",
     "sessions",
 ]

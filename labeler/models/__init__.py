@@ -9,11 +9,8 @@ from labeler.models.projects import Membership, Project, Role
 from labeler.models.queue import Assignment, Batch, Slot, Task
 from labeler.models.reward_models import Model, Score
 from labeler.models.runs import LogLine, Run, Worker
-from labeler.models.rounds import Automation, Check
 
 __all__ = [
-    "Automation",
-    "Check",
     "Actor",
     "ApiToken",
     "Assignment",
