@@ -19,9 +19,10 @@ from activelearn.records import Verdict
 
 Formula = Any
 
-DIGITS = 50
+DIGITS = 200
 FAR_LONGER = 7  # operations
-TOLERANCE = sympy.Float("1e-40")
+TOLERANCE = sympy.Float("1e-180")
+COUNTING = (sympy.factorial, sympy.binomial)
 UNFINISHED = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
 
 PARSER_QUIRKS = [
@@ -29,6 +30,9 @@ PARSER_QUIRKS = [
     for pattern, replacement in [
         # It reads 2(3) and 2\binom{3}{1} as mixed numbers, and x(x+1) as a function.
         (r"(?<=[\d)])\s*(?=[(\[]|\\binom)|(?<=\))\s*(?=\d|\\frac)", r" \\cdot "),
+        (r"(\\frac\{\d+\}\{\d+\})\s*(?=[\d(]|\\frac|\\binom)", r"\1 \\cdot "),
+        # It finds a true mixed number only where nothing follows.
+        (r"(?<![\d.])(\d+) ?(\\frac\{\d+\}\{\d+\})", r"(\1 + \2)"),
         (r"((?<![\\a-zA-Z])[a-zA-Z]+)\s*(?=\()", r"\1 \\cdot "),
         (r"(?<![\d.])\.(?=\d)", "0."),
         ("°", r"^\\circ "),
@@ -154,6 +158,8 @@ def _compare_values(mine: Formula, theirs: Formula) -> Verdict:
 
 def _agree_at(mine: Formula, theirs: Formula, probe: Probe) -> bool | None:
     """Give None where the probe is outside a formula's domain."""
+    if probe.divisor < 0 and (mine.has(*COUNTING) or theirs.has(*COUNTING)):
+        return None
     values = [_value_at(formula, probe) for formula in (mine, theirs)]
     if not all(value.is_number and value.is_finite for value in values):
         return None
@@ -165,7 +171,7 @@ def _agree_at(mine: Formula, theirs: Formula, probe: Probe) -> bool | None:
 
 def _value_at(formula: Formula, probe: Probe) -> Formula:
     point = {name: sympy.Rational(probe.value_of(str(name))) for name in formula.free_symbols}
-    value = formula.xreplace(point).evalf(DIGITS)
+    value = formula.xreplace(point).evalf(DIGITS, maxn=2 * DIGITS)
     if not (parts := pure_complex(value, or_real=True)):
         return value
     # SymPy marks a part that cancels to nothing by giving it no digits of precision.

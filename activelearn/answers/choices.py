@@ -21,6 +21,11 @@ def chosen_letter(text: str, *, alone: bool = False) -> str | None:
     return None if names_another or is_a_factor else (found[1] or found[3] or found[5]).upper()
 
 
+def after_letter(text: str) -> str:
+    """Give the `42` of `(B) 42`."""
+    return re.sub(r"^(?:\\text\{ ?)?\(?[A-J][).:]?(?: ?\})?", "", text).strip()
+
+
 def listed_options(problem: str) -> tuple[str, ...]:
     """Give the texts of options A, B, C and so on, if the problem ends with such a list."""
     marks: list[re.Match[str]] = []

@@ -7,7 +7,7 @@ import re
 from functools import partial
 from string import ascii_uppercase
 
-from activelearn.answers.choices import chosen_letter
+from activelearn.answers.choices import after_letter, chosen_letter
 from activelearn.answers.groups import compare_group_with_one, compare_groups
 from activelearn.answers.notation import tidy, without_spaces
 from activelearn.answers.quantities import Algebra, compare_values
@@ -26,8 +26,8 @@ def compare(answer: str, reference: str, options: tuple[str, ...], algebra: Alge
     if wanted := chosen_letter(reference, alone=True):
         return _compare_choice(answer, wanted, by_letter, algebra)
     letter = chosen_letter(answer, alone=True)
-    if letter in by_letter:
-        return compare(by_letter[letter], reference, (), algebra)
+    if letter and (option := by_letter.get(letter) or after_letter(answer)):
+        return compare(option, reference, (), algebra)
     verdict = _compare(read(answer), read(reference), algebra)
     return (
         UNDECIDED if verdict is WRONG and (letter or _differ_only_in_custom(answer, reference)) else verdict
@@ -102,6 +102,8 @@ def _compare_words(words: Words, other: Reading, algebra: Algebra) -> Verdict:
     if mine.replace(" ", "") == theirs.replace(" ", ""):
         return CORRECT if isinstance(other, Words) or mine.isalpha() else UNDECIDED
     shorter, longer = sorted((set(mine.split()), set(theirs.split())), key=len)
+    if longer ^ shorter == {"not"}:
+        return WRONG
     if shorter <= longer or mine.removesuffix("s") == theirs.removesuffix("s"):
         return UNDECIDED
     if isinstance(other, Words):

@@ -24,15 +24,18 @@ class Probe(NamedTuple):
     """A point at which to try formulas. Each variable gets its own value, from a hash of its name."""
 
     offset: int
+    span: int
     divisor: int
 
     def value_of(self, variable: str) -> Fraction:
         """Give a variable's value, which has the sign of `divisor`."""
-        return Fraction(self.offset + zlib.crc32(f"{variable}{self.offset}".encode()) % 53, self.divisor)
+        return Fraction(
+            self.offset + zlib.crc32(f"{variable}{self.offset}".encode()) % self.span, self.divisor
+        )
 
 
-INTEGER_PROBES = [Probe(3, 1), Probe(4, 1), Probe(2, -1)]
-FRACTION_PROBES = [Probe(211, 101), Probe(17, 307), Probe(401, -103)]
+INTEGER_PROBES = [Probe(3, 7, 1), Probe(4, 11, 1), Probe(5, 13, 1), Probe(2, 11, -1)]
+FRACTION_PROBES = [Probe(2111, 997, 1009), Probe(17, 53, 307), Probe(401, 53, -103)]
 
 
 def estimate(formula: str, probe: Probe) -> complex | None:

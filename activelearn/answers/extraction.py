@@ -34,10 +34,12 @@ REASON = re.compile(
 NO_VALUE = re.compile(
     r"(?i)(?:not|that|what|to|in|as|given|obtained|found|correct|wrong|the (?:same|\w+ of))\b"
 )
-DANGLING = re.compile(r"(?:[-+*/=^_({\[,:\\]|\b(?:and|or|the|is|of|to|then)|\\(?:frac|sqrt|cdot|times))$")
+DANGLING = re.compile(
+    r"(?:[-+*/=^_({\[,:\\]|^\$+|\b(?:and|or|the|is|of|to|then)|\\(?:frac|sqrt|cdot|times))$"
+)
 FINISHED = re.compile(r"(?:[.!?$\]]|\\\)|\*\*|```|\\end\{\w+\*?\})[\"')]?$")
 WORKS_ON = re.compile(r"(?:[.,\n$] *)(?:#+ Step|Step \d|However|(?i:but|wait|next|now|then)|We|Let)\b")
-BOLD = re.compile(r"(?<![\w*)])\*\*(?!Step\b|\d+\. )([^*\n]{0,80}[^*\n:])\*\*(?!:)")
+BOLD = re.compile(r"(?<![\w*)])\*\*(?!\s|Step\b|\d+\. )([^*\n]{0,80}[^*\n:])\*\*(?!:)")
 LONE_CHOICE = re.compile(r"\(?[A-J]\)?\.?|(?:\([A-J]\)|[A-J][.)]) [^\n]{1,200}")
 
 
@@ -120,7 +122,7 @@ def _last_phrase(text: str, start: int) -> Found | None:
         if went_on and DANGLING.search(text[-20:].rstrip("*")):
             return Found(None, mark.start(), end)
         bold = BOLD.match(answer)
-        return Found(bold[1] if bold else _complete(answer), mark.start(), end)
+        return Found(bold[1] if bold else _complete(answer.removesuffix("**")), mark.start(), end)
     return None
 
 

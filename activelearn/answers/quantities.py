@@ -1,5 +1,6 @@
 """Compare single values: numbers and formulas with their units, times of day, and numerals."""
 
+import re
 from typing import Protocol
 
 from activelearn.answers.estimates import clearly_differ
@@ -42,9 +43,14 @@ def _compare_amounts(answer: Quantity, reference: Quantity, algebra: Algebra) ->
         return UNDECIDED if any(is_rounded_from(*rounding) for rounding in roundings) else WRONG
     if without_spaces(answer.text) == without_spaces(reference.text):
         return CORRECT
-    if clearly_differ(answer.text, reference.text):
-        return WRONG
-    return algebra.compare_formulas(answer.text, reference.text)
+    formulas = _formula(answer, beside=reference), _formula(reference, beside=answer)
+    return WRONG if clearly_differ(*formulas) else algebra.compare_formulas(*formulas)
+
+
+def _formula(amount: Quantity, beside: Quantity) -> str:
+    """Write out the numbers that LaTeX has no form for. Beside a formula with an e, 2e-1 is one too."""
+    is_unusual = re.search(r"[eE ]|\\(?:bar|dot)", amount.text) and not re.search(r"(?<![a-z])e", beside.text)
+    return str(amount.value) if amount.value is not None and is_unusual else amount.text
 
 
 def _compare_quantities(answer: Quantity, reference: Quantity, algebra: Algebra) -> Verdict:

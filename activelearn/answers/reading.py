@@ -16,7 +16,7 @@ SEPARATOR = r"[,;] ?(?:and |or )?| (?:and|or) |\\l?or(?![a-z])"
 REGION = re.compile(r"[<>]|\\(?:le|ge|ne|cup|cap|setminus|mathbb|notin)(?![a-zA-Z])")
 SET_BUILDER = re.compile(r"\\\{ ?[a-z] ?(?:\\in ?\\mathbb\{R\})? ?(?:[|:]|\\mid)(.+)\\\}")
 CLOCK = re.compile(r"([01]?\d|2[0-4])(?::([0-5]\d))?(?:([ap])m)?")
-NUMERAL = re.compile(r"(-?[\dA-Z]*\d[\dA-Z.]*|[A-F]{2,})(?:_\{\(?(\d\d?)\)?\}|\(?base(\d\d?)\)?)")
+NUMERAL = re.compile(r"\(?(-?[\dA-Z]*\d[\dA-Z.]*|[A-F]{2,})\)?(?:_\{\(?(\d\d?)\)?\}|\(?base(\d\d?)\)?)")
 SCALED_MATRIX = re.compile(r"([^&=]*?)(?:\\cdot)? ?\\begin\{pmatrix\}((?:(?!\\begin).)*)\\end\{pmatrix\}")
 
 
@@ -101,7 +101,8 @@ def read(text: str) -> Reading:
 def quantity(text: str, unit: str = "") -> Quantity:
     """Read a number or a formula that has no unit in it."""
     text = text.removesuffix("...").strip()
-    return Quantity(text, unit, exact_value(without_spaces(text)))
+    has_eulers_number = re.search(r"e | e", text)  # 2e - 1 is not 2e-1.
+    return Quantity(text, unit, None if has_eulers_number else exact_value(without_spaces(text)))
 
 
 def _items(text: str) -> list[str]:
@@ -174,7 +175,11 @@ def _read_brackets(text: str) -> Reading | None:
 def _read_digits(text: str) -> Reading | None:
     """Read the forms whose digits are not a decimal number: 4:30 p.m., 1:2:3 and 52 in base 8."""
     bare = re.sub(r"\\text\{([^{}]*)\}", r"\1", text).replace(" ", "")
-    clock = CLOCK.fullmatch(bare.lower().replace(".", "")) if not re.search(r"\.\d", bare) else None
+    clock = (
+        CLOCK.fullmatch(bare.lower().replace(".", "").replace("noon", "pm"))
+        if not re.search(r"\.\d", bare)
+        else None
+    )
     if clock and (clock[2] or clock[3]):
         hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
         return Clock(bare, hour * 60 + int(clock[2] or 0), bool(clock[3]) or hour > 12)

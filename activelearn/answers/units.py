@@ -56,7 +56,7 @@ VARIABLES = r"(?:[a-d]{2,4}|[p-r]{2,3}|[x-z]{2,3})\b"
 POWER = r"(?:[ ]?\^\{-?\d\})?"
 WORD = rf"(?!{VARIABLES})(?:[a-zA-Z]{{3,}}|[cmk]m|[mk]g|m[lL]|ft|in|yd|mi|lb|oz|hr|sq)\b"
 UNIT = re.compile(
-    rf"""(?: \\% | °(?:[ ]?(?:[CF]|\\text\{{[^{{}}]*\}}))?
+    rf"""(?: \\% | (?<=\d[ ])\\Omega | °(?:[ ]?(?:[CF]|\\text\{{[^{{}}]*\}}))?
            | (?:\\text\{{[a-zA-Z ./°\\%'-]+(?:\^\{{\d\}}[ ]?)?\}}{POWER}[ /]*)+
            | (?<=[\d}} ])(?<!\\)(?:{WORD}|(?<=\d[ ])[mgshL]\b)(?:[ /.'-]+[a-zA-Z]+)*{POWER}
            | (?<=\d)(?:st|nd|rd|th) | \^\{{(?:\\text\{{)?(?:st|nd|rd|th)\}}\}}?

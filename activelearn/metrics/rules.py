@@ -1,7 +1,7 @@
 """The paper's four ways to turn a PRM's step probabilities into one score for a solution."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 
 # P(-1), P(0), P(+1) of one step: a rating's probability is at index `rating + 1`.
@@ -17,15 +17,23 @@ class Rule(StrEnum):
     STRICT_MINIMUM = "strict_minimum"
 
 
+RULES = list(Rule)
+
+
 def step_score(step: StepProbabilities) -> float:
     """Give the probability that a step is not wrong."""
     return step[1] + step[2]
 
 
-def solution_score(steps: Iterable[StepProbabilities], rule: Rule = Rule.PRODUCT) -> float:
+def solution_score(steps: Sequence[StepProbabilities], rule: Rule = Rule.PRODUCT) -> float:
     """Score a solution. One without steps solves nothing, and scores 0."""
-    strict = rule in (Rule.STRICT_PRODUCT, Rule.STRICT_MINIMUM)
-    scores = [step[2] if strict else step_score(step) for step in steps]
-    if not scores:
-        return 0.0
-    return math.prod(scores) if rule in (Rule.PRODUCT, Rule.STRICT_PRODUCT) else min(scores)
+    return scores_by_rule([step_score(step) for step in steps], [step[2] for step in steps])[
+        RULES.index(rule)
+    ]
+
+
+def scores_by_rule(not_wrong: list[float], good: list[float]) -> tuple[float, float, float, float]:
+    """Give all four scores, in the order of `RULES`, from each step's P(0) + P(+1) and its P(+1)."""
+    if not good:
+        return 0.0, 0.0, 0.0, 0.0
+    return math.prod(not_wrong), min(not_wrong), math.prod(good), min(good)

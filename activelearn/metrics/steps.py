@@ -1,0 +1,113 @@
+"""Judge a PRM's step scores against people's labels: first-error F1, AUC and calibration."""
+
+import math
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from activelearn.metrics.drawing import Floats
+from activelearn.metrics.first_error import FirstError, predict_first_error, tune_threshold, weighted_f1
+from activelearn.metrics.intervals import Estimate, bootstrap, mean_interval
+
+BINS = 10
+
+
+class Judged(Struct):
+    """A labeled solution, with the probability that the model gives each step of not being wrong."""
+
+    problem: Hashable
+    step_scores: Sequence[float]
+    first_error: FirstError
+
+    @property
+    def known_steps(self) -> list[tuple[float, bool]]:
+        """Each (score, is not wrong) up to the first error. Nobody judged the steps after it."""
+        known = self.step_scores if self.first_error is None else self.step_scores[: self.first_error + 1]
+        return [(score, index != self.first_error) for index, score in enumerate(known)]
+
+
+class CalibrationBin(Struct):
+    """Steps of about the same score: their mean score, and the share of them that is not wrong."""
+
+    steps: int
+    predicted: float
+    observed: Estimate
+
+
+class StepReport(Struct, kw_only=True):
+    """A figure is None if the labels lack the right or the wrong cases that it needs."""
+
+    solutions: int
+    steps: int
+    threshold: float
+    tuned_on: int
+    f1: Estimate | None
+    accuracy_with_error: Estimate | None
+    accuracy_without_error: Estimate | None
+    auc: Estimate | None
+    calibration_error: float
+    calibration: list[CalibrationBin]
+
+
+def evaluate_steps(test: Sequence[Judged], validation: Sequence[Judged] = ()) -> StepReport:
+    """Report on `test`, which must not be empty. The threshold is tuned on `validation` alone."""
+    threshold = tune_threshold(
+        [one.step_scores for one in validation], [one.first_error for one in validation]
+    )
+    hits = np.array(
+        [predict_first_error(one.step_scores, threshold) == one.first_error for one in test], float
+    )
+    has_error = np.array([one.first_error is not None for one in test], float)
+    problems = [one.problem for one in test]
+    scores, is_right = np.array([step for one in test for step in one.known_steps], float).T
+    step_problems = [one.problem for one in test for _ in one.known_steps]
+    bins = _calibration(scores, is_right, step_problems)
+    return StepReport(
+        solutions=len(test),
+        steps=len(scores),
+        threshold=threshold,
+        tuned_on=len(validation) if len({one.first_error is None for one in validation}) == 2 else 0,
+        f1=bootstrap(lambda weights: weighted_f1(hits, has_error, weights), problems)
+        if _has_both(has_error)
+        else None,
+        accuracy_with_error=_mean_where(has_error == 1, hits, problems),
+        accuracy_without_error=_mean_where(has_error == 0, hits, problems),
+        auc=_auc(scores, is_right, step_problems) if _has_both(is_right) else None,
+        calibration_error=sum(one.steps * abs(one.predicted - one.observed.value) for one in bins)
+        / len(scores),
+        calibration=bins,
+    )
+
+
+def _has_both(flags: Floats) -> bool:
+    return bool(flags.min() < flags.max())
+
+
+def _mean_where(
+    chosen: np.typing.NDArray[np.bool_], values: Floats, problems: list[Hashable]
+) -> Estimate | None:
+    return (
+        mean_interval(values[chosen], [problems[i] for i in np.flatnonzero(chosen)]) if chosen.any() else None
+    )
+
+
+def _auc(scores: Floats, is_right: Floats, problems: list[Hashable]) -> Estimate:
+    """Give the chance that a step that is not wrong outscores a wrong one. A tie counts half."""
+    ranks = np.unique(scores, return_inverse=True)[1]
+
+    def auc(weights: Floats) -> float:
+        right, wrong = np.bincount(ranks, weights * is_right), np.bincount(ranks, weights * (1 - is_right))
+        pairs = right.sum() * wrong.sum()
+        return float(right @ (wrong.cumsum() - wrong / 2) / pairs) if pairs else math.nan
+
+    return bootstrap(auc, problems)
+
+
+def _calibration(scores: Floats, is_right: Floats, problems: list[Hashable]) -> list[CalibrationBin]:
+    places = np.minimum((scores * BINS).astype(int), BINS - 1)
+    return [
+        CalibrationBin(int(inside.sum()), float(scores[inside].mean()), observed)
+        for inside in (places == place for place in range(BINS))
+        if (observed := _mean_where(inside, is_right, problems))
+    ]

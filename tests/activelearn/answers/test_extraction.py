@@ -1,0 +1,113 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from activelearn.answers import extract_answer
+
+MARKED = [
+    (r"So $\boxed{\frac{1}{\sqrt{2}}}$.", r"\frac{1}{\sqrt{2}}"),
+    (r"$\boxed {\{1, 2\}}$", r"\{1, 2\}"),
+    (r"It is $\boxed 7$.", "7"),
+    (r"\fbox{12}", "12"),
+    (r"$\boxed{\boxed{3}}$", "3"),
+    (r"We get \[\boxed{x + 1.}\]", "x + 1"),
+    (r"$\boxed{5}$, and the answer goes in \boxed{}.", "5"),
+    (r"The roots are $\boxed{1}$ and $\boxed{-2}$.", "1, -2"),
+    (r"So $x = \boxed{1}$ or $x = \boxed{-2}$.", "1, -2"),
+    (r"$\boxed{\frac12} = \boxed{0.5}$", "0.5"),
+    (r"First $\boxed{4}$, but that drops a case, and it is $\boxed{5}$.", "5"),
+    (r"$\boxed{4}$. No, that drops a case. The final answer is 5.", "5"),
+    (r"$\boxed{4}$. This answer is 2 more than before.", "4"),
+    ("The final answer is: $\\boxed{4}$. I hope it is corr", "4"),
+    ("\\boxed{4}<|eot_id|>", "4"),
+    ("So $\\boxed{4}$. We draw it.\n[asy]\ndraw(a--b);\n[/asy]", "4"),
+    ("Done.\n\n# Answer\n\n7i - 2", "7i - 2"),
+    ("Done.\r\n\r\n# Answer\r\n\r\n$\\frac12$\r\n", r"\frac12"),
+    ("The answer is 3.\n\n# Answer\n\n4", "4"),
+    ("# Answer\n\n\\[x + 1.\\]", "x + 1"),
+    ("### Final Answer\nThe area is **12 cm**.", "12 cm"),
+    ("### Final Answer:\nThe answer is 12.", "12"),
+    ("### Answer\nThere are $\\boxed{12}$ ways.", "12"),
+    ("So 18. #### 18", "18"),
+    ("####-1,200.5", "-1,200.5"),
+    ("#### 18\n\nQuestion: Tom has 5 apples and", "18"),
+    ("Sum up.\n#### 18 dollars", "18 dollars"),
+    ("Add.\nA: 1/5", "1/5"),
+    ("A: Think it over. The answer is 5.", "5"),
+    ("<answer> 42 </answer>", "42"),
+    ("So the answer is 1244", "1244"),
+    ("The answer is 3.5.", "3.5"),
+    ("THE ANSWER IS -7", "-7"),
+    ("The answer is 3. No, the answer is 4.", "4"),
+    ("The answer is $18.", "$18"),
+    ("The answer is $18. She spends $5.", "$18"),
+    ("The answer is $\\frac{3}{4}$. I hope it is correct.", r"\frac{3}{4}"),
+    ("The answer is $q - p.$ That ends it.", "q - p"),
+    ("The answer is \\(5!\\).", "5!"),
+    ("The final answer is\n$$x = -7$$", "x = -7"),
+    ("The final answer is:\n\\[\n3 + i\n\\]", "3 + i"),
+    ("The answer is 12 because 3 * 4 = 12.", "12"),
+    ("The answer is 12, the product of 3 and 4.", "12"),
+    ("The answer is 1, 2, and 3.", "1, 2, and 3"),
+    ("The answer is 4:30 p.m.", "4:30 p.m."),
+    ("The answer is **58**.", "58"),
+    ("**The answer is 58.**", "58"),
+    ("**Answer:** 58", "58"),
+    ("**Final Answer**: 58", "58"),
+    ("**Answer: 58**", "58"),
+    ("**Final Answer**\n\n58", "58"),
+    ("Answer: B", "B"),
+    ("The correct option is (C).", "(C)"),
+    ("The correct answer is B. The others break the second law.", "B. The others break the second law"),
+    ("The answer is D because it is largest.", "D"),
+    ("The answer is A", "A"),
+    ("(B)", "(B)"),
+    ("She makes **$18** a day.", "$18"),
+    ("**Step 3:** So the winner is **Evelyn**.", "Evelyn"),
+    ("So there are **12** ways in **all**.", "12"),
+]
+
+UNMARKED = [
+    "",
+    "We get 3 + 4 = 7.",
+    r"It is \boxed{\frac{3}{",
+    r"First \boxed{4}, but no: \boxed{5",
+    r"It is $\boxed",
+    "So $\\boxed{4}$. However, that drops a case.\n\n## Step 9: Count again\nThere are 3 +",
+    "The answer is",
+    "The final answer is: $",
+    "The answer is 3 +",
+    r"The answer is $\frac{3}{",
+    "The answer is 9, so we expand the square and then",
+    "The answer is 9. But wait, we must also count the 3 ca",
+    "To see whether the answer is 9, we expand the square.",
+    "The answer is not 5.",
+    "## Step 5: Provide the final answer\nWe add 3 and 4 to g",
+    "Done.\n\n# Answer\n\n",
+    "Done.\n####",
+    "We add.\n#### Step 3",
+    "A: 5 apples\nB: 7 apples\nTogether they",
+    "**Step 2**",
+    "**Step 2: Add 3 and 4**",
+    "We need **3** more, and so we",
+    "That is **not** possible here.",
+    "So 2**3 = 8 and 3**2 = 9.",
+]
+
+
+@pytest.mark.parametrize(("response", "answer"), MARKED)
+def test_a_marked_answer_is_found(response, answer):
+    assert extract_answer(response) == answer
+
+
+@pytest.mark.parametrize("response", UNMARKED)
+def test_a_response_that_is_cut_off_or_marks_nothing_has_no_answer(response):
+    assert extract_answer(response) is None
+
+
+@given(
+    st.lists(st.sampled_from([r"\boxed", "{", "}", "$", "**", "####", "A:", "\n", "answer is ", "5", "."]))
+)
+def test_an_answer_is_never_blank(pieces):
+    answer = extract_answer("".join(pieces))
+    assert answer is None or answer.strip()
