@@ -5,6 +5,7 @@ import io
 import re
 import zlib
 from collections.abc import Collection, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile
@@ -51,9 +52,9 @@ class Container:
         if size > limits.FILE_BYTES:
             raise Fault(FILE_TOO_LARGE)
         try:
-            with self.path.open("rb") as raw:
+            with self.path.open("rb") as raw, ExitStack() as opened:
                 file = io.BufferedReader(_Unpacked(raw)) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-                for row in self._rows(file, problem_columns, warn):
+                for row in self._rows(file, opened, problem_columns, warn):
                     if self.kind != "parquet":
                         self.share_read = raw.tell() / size
                     yield row
@@ -62,7 +63,9 @@ class Container:
         except OSError as error:
             raise Fault(f"it cannot be read ({error.strerror or error})") from None
 
-    def _rows(self, file: IO[bytes], problem_columns: Collection[str], warn: Warn) -> Iterator[Row | BadLine]:
+    def _rows(
+        self, file: IO[bytes], opened: ExitStack, problem_columns: Collection[str], warn: Warn
+    ) -> Iterator[Row | BadLine]:
         head = file.read(ENCODING_EVIDENCE)
         file.seek(0)
         for signature, cause in REFUSED_BY_SIGNATURE.items():
@@ -75,7 +78,7 @@ class Container:
             return _or_damaged(parquet_rows(file, self._report), "Parquet file")
         encoding = self.encoding or _encoding(head, warn)
         # Bytes that do not decode become lone surrogates, which are refused with their line.
-        text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
+        text = opened.enter_context(io.TextIOWrapper(file, encoding, errors="surrogateescape"))
         self.kind = self.kind or _text_kind(head[: limits.MEGABYTE].decode(encoding, "replace"), self.suffix)
         if self.kind in ("csv", "tsv"):
             return csv_rows(text, problem_columns)

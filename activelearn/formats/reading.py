@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -53,6 +54,7 @@ class Reader:
         self.container = Container(path, self.name, None if self.shape else format, self.options.encoding)
         self.columns = Columns([])
         self.layout = Layout(self.shape or Shape.PROBLEMS)
+        self.values: dict[str, Any] = {}  # the row of the latest entry, by column name
         self.empty_responses = 0
         self._notes: dict[str, str] = {}
 
@@ -89,7 +91,7 @@ class Reader:
                 yield item
 
     def _read(self, row: Row) -> Entry | BadLine | None:
-        values = by_column_name(row.values)
+        values = self.values = by_column_name(row.values)
         if not values.keys() <= self.columns.written.keys() and len(self.columns.rows) < MOST_PATHS:
             # JSON rows may leave keys out, so a column can first appear anywhere in the file.
             self.columns.add(row)
