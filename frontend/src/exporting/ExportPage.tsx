@@ -1,5 +1,101 @@
-import { Page } from "../ui";
+import { useState } from "react";
+import { Link } from "react-router";
+import { exportAddress, type ExportFormat, type ExportQuery, useExportCount } from "../api/exports";
+import { useProject } from "../shell/context";
+import { count, Empty, Fields, Input, Loaded, Page, Section, Select } from "../ui";
+import { Filters } from "./Filters";
+import { FORMATS, WITH_ALTERNATIVES, WITH_TWO_RATINGS } from "./formats";
+import "./exporting.css";
 
 export default function ExportPage() {
-  return <Page title="Export" />;
+  const [format, setFormat] = useState<ExportFormat>("prm800k");
+  const [query, setQuery] = useState<ExportQuery>({});
+  const change = (changes: ExportQuery) => setQuery({ ...query, ...changes });
+  return (
+    <Page
+      title="Export"
+      intro="A download holds the project as it stood at one moment, while labeling goes on. Labelers appear as UUIDs."
+    >
+      <Section title="Format">
+        <div className="export-formats" role="radiogroup" aria-label="Format">
+          {Object.entries(FORMATS).map(([key, { name, about }]) => (
+            <label key={key}>
+              <input
+                type="radio"
+                name="format"
+                checked={key === format}
+                onChange={() => setFormat(key as ExportFormat)}
+              />
+              {name}
+              <span className="muted small">{about}</span>
+            </label>
+          ))}
+        </div>
+        {WITH_TWO_RATINGS.includes(format) && (
+          <Fields>
+            <Select
+              label="A neutral step"
+              help="An unrated step always ends its row: it is never false."
+              value={query.neutral}
+              onChange={({ target }) => change({ neutral: target.value as ExportQuery["neutral"] })}
+            >
+              <option value="true">Counts as true</option>
+              <option value="false">Counts as false</option>
+              <option value="stop">Is left out, and ends its row</option>
+            </Select>
+            {WITH_ALTERNATIVES.includes(format) && (
+              <Input
+                type="checkbox"
+                label="Add the alternatives"
+                help="A row for each rated alternative, after the steps before it."
+                checked={query.alternatives ?? false}
+                onChange={({ target }) => change({ alternatives: target.checked })}
+              />
+            )}
+          </Fields>
+        )}
+      </Section>
+      <Filters query={query} onChange={change} />
+      <Download format={format} query={query} />
+    </Page>
+  );
+}
+
+function Download({ format, query }: { format: ExportFormat; query: ExportQuery }) {
+  const { slug } = useProject();
+  return (
+    <section className="card stack" aria-label="Download">
+      <Loaded query={useExportCount(slug, format, query)}>
+        {({ count: total, unit, left_out }) => (
+          <>
+            {total === 0 ? (
+              <Empty>
+                There are no {unit} to export. Loosen the filters, or{" "}
+                <Link to={`/projects/${slug}/import`}>import</Link> some.
+              </Empty>
+            ) : (
+              <div className="heading row">
+                <h2 aria-live="polite">{count(total, unit.slice(0, -1))}</h2>
+                <div className="row">
+                  {unit === "labels" && (
+                    <a className="button" href={exportAddress(slug, `${format}/card`, query)} download>
+                      Data card
+                    </a>
+                  )}
+                  <a className="button primary" href={exportAddress(slug, format, query)} download>
+                    Download
+                  </a>
+                </div>
+              </div>
+            )}
+            {left_out.map((remark) => (
+              <p key={remark} className="muted">
+                {remark}
+              </p>
+            ))}
+          </>
+        )}
+      </Loaded>
+    </section>
+  );
 }

@@ -1,5 +1,35 @@
-import { Page } from "../ui";
+import { useState } from "react";
+import type { ImportSummary, Upload } from "../api/imports";
+import { useRuns } from "../api/runs";
+import { RunPanel } from "../runs/RunPanel";
+import { useProject } from "../shell/context";
+import { Page, Section } from "../ui";
+import { FileChooser } from "./FileChooser";
+import { ImportForm } from "./ImportForm";
+import { Summary } from "./Summary";
 
 export default function ImportPage() {
-  return <Page title="Import" />;
+  const { slug } = useProject();
+  const [upload, setUpload] = useState<Upload>();
+  const latest = useRuns(slug, "import").data?.[0];
+  return (
+    <Page
+      title="Import"
+      intro="Add problems, solutions or labels from a file. You see how it will be read before anything is stored, and importing it twice adds nothing."
+    >
+      <FileChooser label="File to import" onUploaded={setUpload}>
+        JSON Lines, JSON, CSV, TSV, Excel or Parquet, gzipped or not. Pools, problem lists, PRM800K, TRL,
+        ProcessBench and Math-Shepherd are recognised; for anything else you name the columns.
+      </FileChooser>
+      {upload ? (
+        <ImportForm key={upload.id} upload={upload} />
+      ) : (
+        latest && (
+          <Section title="Latest import">
+            <RunPanel id={latest.id}>{(result) => <Summary summary={result as ImportSummary} />}</RunPanel>
+          </Section>
+        )
+      )}
+    </Page>
+  );
 }

@@ -1,0 +1,80 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { api, ApiError, csrfHeader, dataOf, type Schemas } from "./client";
+
+export type Preview = Schemas["FilePreview"];
+export type ImportInput = Schemas["ImportInputRequest"];
+export type Reading = Pick<ImportInput, "map" | "splitting">;
+
+export interface Upload {
+  id: string;
+  name: string;
+}
+
+interface Counts {
+  problems: number;
+  solutions: number;
+  labels: number;
+}
+
+export interface FileSummary {
+  name: string;
+  held: Counts;
+  added: Counts | null;
+  verdicts: Record<string, number>;
+  pass_rate: number | null;
+  bad_lines: string[];
+  notes: string[];
+  warnings: string[];
+}
+
+/** The result of an import run. */
+export interface ImportSummary {
+  files: FileSummary[];
+  warnings: string[];
+  dry_run: boolean;
+}
+
+export function useUpload(slug: string, onProgress: (share: number) => void) {
+  return useMutation({ mutationFn: (file: File) => send(slug, file, onProgress) });
+}
+
+// `fetch` cannot report how much of a body it has sent.
+function send(slug: string, file: File, onProgress: (share: number) => void): Promise<Upload> {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", `/api/v1/projects/${slug}/uploads?${new URLSearchParams({ name: file.name })}`);
+    const headers = { ...csrfHeader(), "Content-Type": "application/octet-stream" };
+    for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
+    request.responseType = "json";
+    request.upload.onprogress = (event) => onProgress(event.loaded / (event.total || 1));
+    request.onerror = () => reject(new ApiError(0, "The upload broke off. Choose the file again."));
+    request.onload = () => {
+      const { id, detail } = (request.response ?? {}) as { id?: string; detail?: string };
+      if (id) resolve({ id, name: file.name });
+      else reject(new ApiError(request.status, detail ?? `The server answered ${request.status}.`));
+    };
+    onProgress(0);
+    request.send(file);
+  });
+}
+
+export function usePreview(slug: string, key: string, query: Reading) {
+  return useQuery({
+    queryKey: ["upload", key, query],
+    queryFn: () =>
+      dataOf(
+        api.GET("/api/v1/projects/{slug}/uploads/{key}/preview", { params: { path: { slug, key }, query } }),
+      ),
+    placeholderData: keepPreviousData,
+    staleTime: "static",
+  });
+}
+
+export function useImport(slug: string, key: string) {
+  return useMutation({
+    mutationFn: (body: ImportInput) =>
+      dataOf(
+        api.POST("/api/v1/projects/{slug}/uploads/{key}/import", { params: { path: { slug, key } }, body }),
+      ),
+  });
+}

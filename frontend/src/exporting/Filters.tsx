@@ -1,0 +1,98 @@
+import { type ExportQuery, useExportChoices } from "../api/exports";
+import { useProject } from "../shell/context";
+import { Fields, Input, Section, Select, words } from "../ui";
+
+const SPLITS = ["train", "validation", "test"] as const;
+const FINISH_REASONS = ["solution", "found_error", "bad_problem", "give_up"] as const;
+const SOURCES = {
+  "": "People, here or imported",
+  person: "People in this project",
+  import: "Imported",
+  model: "Made by a model",
+  "person import model": "All, models too",
+};
+
+interface Props {
+  query: ExportQuery;
+  onChange: (changes: ExportQuery) => void;
+}
+
+export function Filters({ query, onChange }: Props) {
+  const { generations = [], labelers = [] } = useExportChoices(useProject().slug).data ?? {};
+  return (
+    <Section title="Filters" intro="A group with nothing ticked lets everything through.">
+      <Fields>
+        <Select
+          label="Source"
+          onChange={({ target }) =>
+            onChange({ source: target.value.split(" ").filter(Boolean) as ExportQuery["source"] })
+          }
+        >
+          {Object.entries(SOURCES).map(([value, name]) => (
+            <option key={value} value={value}>
+              {name}
+            </option>
+          ))}
+        </Select>
+        <Input
+          type="date"
+          label="From (UTC)"
+          onChange={({ target }) => onChange({ since: target.value || undefined })}
+        />
+        <Input
+          type="date"
+          label="Until (UTC)"
+          onChange={({ target }) => onChange({ until: target.value || undefined })}
+        />
+        <Select
+          label="Labeler"
+          onChange={({ target }) => onChange({ labeler: target.value ? [target.value] : [] })}
+        >
+          <option value="">Everyone</option>
+          {labelers.map(({ uuid, name }) => (
+            <option key={uuid} value={uuid}>
+              {name ?? uuid}
+            </option>
+          ))}
+        </Select>
+      </Fields>
+      <Ticks legend="Split" values={SPLITS} ticked={query.split} onChange={(split) => onChange({ split })} />
+      <Ticks
+        legend="Finish reason"
+        values={FINISH_REASONS}
+        ticked={query.finish_reason}
+        onChange={(finish_reason) => onChange({ finish_reason })}
+      />
+      {generations.length > 0 && (
+        <Ticks
+          legend="Generation"
+          values={generations}
+          ticked={query.generation}
+          onChange={(generation) => onChange({ generation })}
+        />
+      )}
+    </Section>
+  );
+}
+
+interface TicksProps<Value> {
+  legend: string;
+  values: readonly Value[];
+  ticked?: Value[];
+  onChange: (ticked: Value[]) => void;
+}
+
+function Ticks<Value extends string | number>({ legend, values, ticked = [], onChange }: TicksProps<Value>) {
+  const toggle = (value: Value) => onChange(values.filter((one) => ticked.includes(one) !== (one === value)));
+  return (
+    <fieldset className="export-ticks row">
+      <legend>{legend}</legend>
+      {values.map((value) => (
+        <label key={value}>
+          <input type="checkbox" checked={ticked.includes(value)} onChange={() => toggle(value)} />{" "}
+          {value === -1 ? "Screening" : words(String(value))}
+        </label>
+      ))}
+    </fieldset>
+  );
+}

@@ -1,0 +1,32 @@
+import type { ExportFormat } from "../api/exports";
+
+export const FORMATS: Record<ExportFormat, { name: string; about: string }> = {
+  prm800k: {
+    name: "PRM800K",
+    about: "Every label, one record a line. Imported records come out as they came.",
+  },
+  "prm800k-train": {
+    name: "PRM800K training subset",
+    about: "Without quality control, screening, unfinished labels or the test split.",
+  },
+  trl: { name: "TRL stepwise", about: "A prompt, its steps, and true or false for each rated step." },
+  openrlhf: {
+    name: "OpenRLHF",
+    about: "One text with a marker after each step, and + or − for each marker.",
+  },
+  pairs: { name: "Step preference pairs", about: "A good and a wrong candidate for the same step." },
+  processbench: {
+    name: "ProcessBench",
+    about: "Each finished solution with the index of its first wrong step.",
+  },
+  csv: { name: "CSV", about: "A row for each step, safe to open in a spreadsheet." },
+  parquet: { name: "Parquet", about: "A row for each label, with PRM800K's fields." },
+  solutions: {
+    name: "Solutions",
+    about: "The pool, with final answers, verdicts and the active model's scores.",
+  },
+  best: { name: "Best solutions", about: "Each problem's top-scored solution." },
+};
+
+export const WITH_TWO_RATINGS: ExportFormat[] = ["trl", "openrlhf", "pairs"];
+export const WITH_ALTERNATIVES: ExportFormat[] = ["trl", "openrlhf"];

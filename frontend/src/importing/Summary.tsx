@@ -1,0 +1,61 @@
+import { Link } from "react-router";
+import type { FileSummary, ImportSummary } from "../api/imports";
+import { useProject } from "../shell/context";
+import { count, Figure, Figures, Notice, percent, words } from "../ui";
+
+export function Summary({ summary }: { summary: ImportSummary }) {
+  const { slug, role } = useProject();
+  const canSelect = role === "admin" && summary.files.some(({ added }) => added?.solutions);
+  return (
+    <>
+      {summary.files.map((file, index) => (
+        <OneFile key={index} file={file} />
+      ))}
+      <Warnings warnings={summary.warnings} />
+      {summary.dry_run && <p>This was only a check: nothing was imported.</p>}
+      {canSelect && (
+        <p>
+          Next: <Link to={`/projects/${slug}/batches`}>open a batch</Link> for labeling.
+        </p>
+      )}
+    </>
+  );
+}
+
+function OneFile({ file }: { file: FileSummary }) {
+  const verdicts = Object.entries(file.verdicts).map(([name, n]) => `${count(n)} ${name.replace("_", " ")}`);
+  return (
+    <>
+      <p className="muted">{file.name}</p>
+      <Figures>
+        {(["problems", "solutions", "labels"] as const).map((kind) => (
+          <Figure
+            key={kind}
+            label={file.added ? `${words(kind)} added` : words(kind)}
+            value={count((file.added ?? file.held)[kind])}
+            detail={
+              file.added && file.added[kind] < file.held[kind] && `of ${count(file.held[kind])} in the file`
+            }
+          />
+        ))}
+        {file.pass_rate !== null && <Figure label="Pass rate" value={percent(file.pass_rate, 1)} />}
+      </Figures>
+      {verdicts.length > 0 && <p>Verdicts: {verdicts.join(", ")}.</p>}
+      {file.notes.map((note) => (
+        <p key={note}>{note}</p>
+      ))}
+      <Warnings warnings={file.warnings} />
+      {file.bad_lines.length > 0 && (
+        <Notice tone="warning">{["These lines were skipped:", ...file.bad_lines].join("\n")}</Notice>
+      )}
+    </>
+  );
+}
+
+function Warnings({ warnings }: { warnings: string[] }) {
+  return warnings.map((warning) => (
+    <Notice key={warning} tone="warning">
+      {warning}
+    </Notice>
+  ));
+}
