@@ -17,6 +17,7 @@ API_MODULES = [
     "reward_models",
     "runs",
     "sessions",
+    "standing",
 ]
 
 urlpatterns = [

@@ -1,5 +1,6 @@
-"""The queue: who gets which task, for how long, and when a task needs no more labels."""
+"""The queue: who gets which task, for how long, and what their label then counts for."""
 
+import random
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
@@ -7,31 +8,41 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from labeler.models import Assignment, Batch, Project, Slot, User
+from activelearn.records import FinishReason
+from labeler.actions import standing as standings
+from labeler.actions.slots import fill_slots, vacate
+from labeler.models import Assignment, Label, Project, Role, Slot, Standing, User
+from labeler.queries.gold_answers import counted_assignments, unseen_gold
+
+Purpose = Assignment.Purpose
+State = Standing.State
+
+_WITH_TASK = Assignment.objects.select_related("task__problem", "task__solution")
 
 
 @transaction.atomic
 def next_assignment(project: Project, user: User, holding: Collection[int] = ()) -> Assignment | None:
     """Give the oldest task that the user holds, other than `holding`, or else claim a new one.
 
-    Locks the user's row, so that two tabs asking at once get the same task.
+    Locks the user's standing, so that two tabs asking at once get the same task.
     """
-    User.objects.select_for_update(no_key=True).only("pk").get(pk=user.pk)
-    wanted = Slot.objects.filter(project=project, state=Slot.State.WANTED)
-    held = wanted.filter(holder__user=user).exclude(holder__in=holding).order_by("position")
-    slot = held.select_for_update(of=["self"]).first() or _first_free(wanted, user)
-    if slot is None:
+    standing = standings.locked_standing(project, user)
+    if standing.state in (State.NEW, State.SCREENING):
+        standings.settle_screening(standing)
+    if standing.state == State.SCREENING:
+        return _next_in_screening(standing, holding)
+    if standing.state in (State.PAUSED, State.FAILED):
         return None
-    assignment, _ = Assignment.objects.select_related("task__problem", "task__solution").get_or_create(
-        project=project, user=user, task_id=slot.task_id
-    )
-    slot.holder, slot.leased_until = assignment, _lease_end(project)
-    slot.save(update_fields=["holder", "leased_until"])
+    assignment = _next_in_queue(project, user, holding)
+    if assignment and standing.state == State.NEW:
+        standings.begin_unscreened(standing)
     return assignment
 
 
 def renew_lease(assignment: Assignment) -> bool:
     """Keep the task for its holder. False if it has gone to someone else; a submit is still kept."""
+    if assignment.is_screening:
+        return assignment.submitted_at is None
     return bool(_held_slot(assignment).update(leased_until=_lease_end(assignment.project)))
 
 
@@ -40,33 +51,73 @@ def release(assignment: Assignment) -> None:
     _held_slot(assignment).update(leased_until=timezone.now())
 
 
-def settle_slot(assignment: Assignment, *, labeled: bool) -> None:
-    """Count an assignment's label toward its task's overlap or, if it was given up, offer the task again.
+def count_label(assignment: Assignment, label: Label) -> None:
+    """Fill the task's slot or offer the task again; for gold, see what it says of its labeler.
 
     Call it inside the transaction that stores the label.
     """
-    # All the task's slots, in one order: a late submit may need another than its own.
-    slots = list(Slot.objects.filter(task_id=assignment.task_id).order_by("pk").select_for_update())
-    own = next((slot for slot in slots if slot.holder_id == assignment.pk), None)
-    if labeled:
-        wanted = [slot for slot in slots if slot.state != Slot.State.FILLED]
-        # A late label takes a free slot before a leased one. With none left, it is an extra.
-        if slot := own or min(wanted, key=lambda slot: slot.leased_until, default=None):
-            slot.state, slot.holder = Slot.State.FILLED, assignment
-            slot.save(update_fields=["state", "holder"])
-    elif own:
-        is_open = assignment.task.batch.state == Batch.State.OPEN
-        own.state = Slot.State.WANTED if is_open else Slot.State.WITHHELD
-        own.holder, own.leased_until = None, timezone.now()
-        own.save(update_fields=["state", "holder", "leased_until"])
+    if assignment.purpose != Purpose.ORDINARY:
+        # The standing is locked before the slot, as in next_assignment.
+        standings.judge(standings.locked_standing(assignment.project, assignment.user))
+        vacate(Slot.objects.filter(holder=assignment))
+    elif label.finish_reason == FinishReason.GIVE_UP or label.set_aside_id:
+        vacate(Slot.objects.filter(holder=assignment))
+    else:
+        fill_slots([assignment])
+
+
+def _next_in_queue(project: Project, user: User, holding: Collection[int]) -> Assignment | None:
+    wanted = Slot.objects.filter(project=project, state=Slot.State.WANTED)
+    held = wanted.filter(holder__user=user).exclude(holder__in=holding).order_by("holder")
+    if slot := held.select_for_update(of=["self"]).first():
+        assignment = _WITH_TASK.get(slot=slot)
+    elif slot := _first_free(wanted, user):
+        assignment = _gold_in_place_of(slot, project, user) or _own_assignment(slot, project, user)
+    else:
+        return None
+    slot.holder, slot.leased_until = assignment, _lease_end(project)
+    slot.save(update_fields=["holder", "leased_until"])
+    return assignment
 
 
 def _first_free(wanted: QuerySet[Slot], user: User) -> Slot | None:
-    labeled_or_held = Assignment.objects.filter(
-        Q(submitted_at__isnull=False) | Q(slot__isnull=False), user=user, task=OuterRef("task")
-    )
-    free = wanted.filter(~Exists(labeled_or_held), leased_until__lte=timezone.now())
+    had = Q(submitted_at__isnull=False) | Q(slot__isnull=False) | ~Q(purpose=Purpose.ORDINARY)
+    labeled_or_held = Assignment.objects.filter(had, user=user, task=OuterRef("task"))
+    # Gold holds another task's slot. If only gold could be lost to its own holder, that would give it away.
+    own_holder = Assignment.objects.filter(pk=OuterRef("holder"), user=user)
+    free = wanted.filter(~Exists(labeled_or_held), ~Exists(own_holder), leased_until__lte=timezone.now())
     return free.order_by("position").select_for_update(skip_locked=True).first()
+
+
+def _own_assignment(slot: Slot, project: Project, user: User) -> Assignment:
+    return _WITH_TASK.get_or_create(project=project, user=user, task_id=slot.task_id)[0]
+
+
+def _gold_in_place_of(slot: Slot, project: Project, user: User) -> Assignment | None:
+    """Each draw stands alone, so that counting tasks tells nothing."""
+    if random.random() >= project.gold_rate or (task := _draw_gold(project, user)) is None:
+        return None
+    # Leads can read the gold, and among phase 1 tasks it would stand out.
+    if project.role_of(user) != Role.LABELER or slot.task.solution_id is None:
+        return None
+    return Assignment.objects.create(
+        project=project, user=user, task_id=task, purpose=Purpose.QUALITY_CONTROL, mixed_into=slot.task.batch
+    )
+
+
+def _next_in_screening(standing: Standing, holding: Collection[int]) -> Assignment | None:
+    project, user = standing.project, standing.user
+    given = counted_assignments(standing, Purpose.SCREENING)
+    if held := given.filter(submitted_at=None).exclude(pk__in=holding).order_by("pk").first():
+        return held
+    if given.count() >= project.screening_size or (task := _draw_gold(project, user)) is None:
+        return None
+    return Assignment.objects.create(project=project, user=user, task_id=task, purpose=Purpose.SCREENING)
+
+
+def _draw_gold(project: Project, user: User) -> int | None:
+    tasks = list(unseen_gold(project, user).order_by("pk").values_list("task", flat=True))
+    return random.choice(tasks) if tasks else None
 
 
 def _held_slot(assignment: Assignment) -> QuerySet[Slot]:

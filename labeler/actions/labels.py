@@ -3,8 +3,7 @@
 from django.db import transaction
 from django.utils import timezone
 
-from activelearn.records import FinishReason
-from labeler.actions.assignments import settle_slot
+from labeler.actions.assignments import count_label
 from labeler.actions.label_rules import Submission, checked_label
 from labeler.errors import Conflict
 from labeler.models import Assignment, Label
@@ -31,10 +30,11 @@ def submit_label(assignment: Assignment, submission: Submission) -> Label:
         )
     if revisions:
         assignment.labels.update(is_current=False)
+        label.set_aside_id = revisions[-1].set_aside_id
     label.revision = len(revisions) + 1
     label.save()
     Assignment.objects.filter(pk=assignment.pk).update(submitted_at=timezone.now(), draft=None)
-    settle_slot(assignment, labeled=submission.finish_reason != FinishReason.GIVE_UP)
+    count_label(assignment, label)
     return label
 
 
@@ -57,7 +57,9 @@ def _build(assignment: Assignment, submission: Submission) -> Label:
         source=Label.Source.PERSON,
         user=assignment.user,
         labeler=str(assignment.user.uuid),
-        generation=task.batch.generation,
+        generation=assignment.generation,
+        is_quality_control=assignment.is_quality_control,
+        is_screening=assignment.is_screening,
         score=task.score,
         guide_version=guide_version(assignment.project_id),
         note=submission.note,

@@ -3,9 +3,10 @@
 from labeler.models.accounts import ApiToken, Invitation, SignInLink, User
 from labeler.models.audit import Actor, AuditEntry, System
 from labeler.models.guides import Guide
-from labeler.models.labels import Label
+from labeler.models.labels import Label, SetAside
 from labeler.models.pool import Candidate, Problem, Solution
 from labeler.models.projects import Membership, Project, Role
+from labeler.models.quality import Contradiction, Gold, Standing
 from labeler.models.queue import Assignment, Batch, Slot, Task
 from labeler.models.reward_models import Model, Score
 from labeler.models.runs import LogLine, Run, Worker
@@ -17,6 +18,8 @@ __all__ = [
     "AuditEntry",
     "Batch",
     "Candidate",
+    "Contradiction",
+    "Gold",
     "Guide",
     "Invitation",
     "Label",
@@ -28,9 +31,11 @@ __all__ = [
     "Role",
     "Run",
     "Score",
+    "SetAside",
     "SignInLink",
     "Slot",
     "Solution",
+    "Standing",
     "System",
     "Task",
     "User",

@@ -1,10 +1,12 @@
 """Labels. What a row says never changes: a correction is a new revision."""
 
-from typing import Self
+from enum import IntEnum
+from typing import Self, TypeVar
 
 import msgspec
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, Exists, OuterRef, Q, TextChoices, When
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from activelearn import records
@@ -15,25 +17,77 @@ from labeler.models.pool import Problem, Solution
 from labeler.models.projects import Project
 from labeler.models.queue import Assignment
 
+Labels = TypeVar("Labels", bound="LabelQuerySet")
+
+# For comparing in SQL, where two nulls are neither equal nor different.
+FIRST_ERROR = Coalesce("first_error", -1, output_field=models.IntegerField())
+
+
+class _Rank(IntEnum):
+    """Whose word counts on a solution. The lowest wins."""
+
+    FINAL = 0
+    PERSON = 1
+    MODEL = 2
+
 
 class LabelQuerySet(models.QuerySet["Label"]):
     def current(self) -> Self:
-        """The latest revision of each label: what a full export holds."""
+        """The latest revision of each label."""
         return self.filter(is_current=True)
 
+    def kept(self) -> Self:
+        """All that a lead has not set aside: what an export holds by default."""
+        return self.current().filter(set_aside=None)
+
+    def finished(self) -> Self:
+        """Labels of ordinary tasks that say where the first error is, or that there is none."""
+        return self.kept().filter(finish_reason__in=FINISHED, is_quality_control=False, is_screening=False)
+
     def resolved(self) -> Self:
-        """Finished labels of ordinary tasks, in any split: what models are trained and judged on."""
-        return self.current().filter(finish_reason__in=FINISHED, is_quality_control=False, is_screening=False)
+        """At most one label a solution, in any split: what models are trained and judged on.
+
+        A lead's final label comes before people's, and people's before a model's. Of equals, the one
+        with the most alternatives stands. Where people disagree on the first error, none does until review.
+        """
+        richer = Q(alternatives__gt=OuterRef("alternatives"))
+        earlier = Q(alternatives=OuterRef("alternatives"), pk__lt=OuterRef("pk"))
+        disagrees = Q(rank=_Rank.PERSON) & ~Q(stop=OuterRef("stop"))
+        rivals = _ranked(Label.objects.finished()).filter(
+            Q(rank__lt=OuterRef("rank")) | Q(richer | earlier | disagrees, rank=OuterRef("rank")),
+            solution=OuterRef("solution"),
+        )
+        return _ranked(self.finished()).filter(~Exists(rivals), problem__is_retired=False)
 
     def trainable(self) -> Self:
-        return self.resolved().filter(problem__split=Split.TRAIN, problem__is_retired=False)
+        return self.resolved().filter(problem__split=Split.TRAIN)
+
+
+def _ranked(labels: Labels) -> Labels:
+    rank = Case(
+        When(is_final=True, then=_Rank.FINAL.value),
+        When(source=Label.Source.MODEL, then=_Rank.MODEL.value),
+        default=_Rank.PERSON.value,
+    )
+    return labels.alias(rank=rank, stop=FIRST_ERROR)
+
+
+class SetAside(models.Model):
+    """A lead's decision not to use what one person labeled since some time."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="set_asides")
+    user = models.ForeignKey(User, models.PROTECT, related_name="set_asides")
+    since = models.DateTimeField()
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
 
 
 class Label(models.Model):
-    class Source(models.TextChoices):
+    class Source(TextChoices):
         PERSON = "person"
         IMPORT = "import"
         MODEL = "model"
+        REVIEW = "review"  # written by a lead
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="labels")
     problem = models.ForeignKey(Problem, models.PROTECT, related_name="labels")
@@ -66,12 +120,20 @@ class Label(models.Model):
     total_time = models.BigIntegerField(help_text="Milliseconds.")
     good_steps = models.PositiveIntegerField(help_text="Steps taken that are rated +1.")
     neutral_steps = models.PositiveIntegerField(help_text="Steps taken that are rated 0.")
+    alternatives = models.PositiveIntegerField(default=0, help_text="Rated candidates that were not taken.")
     is_flagged = models.BooleanField(help_text="The labeler was unsure of a step.")
 
     # What PRM800K has no place for.
     note = models.TextField(blank=True, help_text="Why the task was left, or what the error is.")
     doubts_reference = models.BooleanField(default=False, help_text="The reference answer looks wrong.")
     step_times = models.JSONField(default=list, help_text="Milliseconds spent on each step.")
+
+    # What a lead has made of it.
+    is_final = models.BooleanField(
+        default=False, help_text="It stands for its solution, whatever others say."
+    )
+    reviewed_at = models.DateTimeField(null=True)
+    set_aside = models.ForeignKey(SetAside, models.SET_NULL, null=True, related_name="labels", db_index=False)
 
     objects = LabelQuerySet.as_manager()
 
@@ -81,8 +143,14 @@ class Label(models.Model):
             models.UniqueConstraint(
                 fields=["project", "digest"], condition=Q(digest__isnull=False), name="one_label_per_record"
             ),
+            models.UniqueConstraint(
+                fields=["solution"], condition=Q(is_final=True, is_current=True), name="one_final_label"
+            ),
         ]
-        indexes = [models.Index(fields=["project", "generation"], name="labels_by_generation")]
+        indexes = [
+            models.Index(fields=["project", "generation"], name="labels_by_generation"),
+            models.Index(fields=["set_aside"], condition=Q(set_aside__isnull=False), name="labels_set_aside"),
+        ]
 
     @property
     def content(self) -> records.Label:
@@ -96,4 +164,9 @@ class Label(models.Model):
         self.total_time = label.total_time
         ratings = label.ratings
         self.good_steps, self.neutral_steps = ratings.count(1), ratings.count(0)
+        self.alternatives = sum(
+            one.rating is not None and one is not step.taken
+            for step in label.steps
+            for one in step.completions or ()
+        )
         self.is_flagged = any(one.flagged for step in label.steps for one in step.completions or ())

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from activelearn.records import SCREENING_GENERATION
 from labeler.models.accounts import User
 from labeler.models.pool import Problem, Solution
 from labeler.models.projects import Project
@@ -35,34 +36,76 @@ class Batch(models.Model):
 
 
 class Task(models.Model):
-    batch = models.ForeignKey(Batch, models.PROTECT, related_name="tasks")
+    batch = models.ForeignKey(
+        Batch,
+        models.PROTECT,
+        null=True,
+        related_name="tasks",
+        help_text="Null for gold that no batch picked.",
+    )
     problem = models.ForeignKey(Problem, models.PROTECT, related_name="tasks")
     solution = models.OneToOneField(Solution, models.PROTECT, null=True, help_text="Null in phase 1.")
     reason = models.CharField(max_length=20, help_text="Why it was picked. Labelers never see it.")
     score = models.FloatField(null=True, help_text="The solution's score when it was picked.")
+    steps_passed = models.PositiveIntegerField(
+        null=True, help_text="How many steps the selecting model passed before its first predicted error."
+    )
 
 
 class Assignment(models.Model):
     """One person's claim on a task. It is never handed on, so its owner can always submit."""
 
+    class Purpose(models.TextChoices):
+        ORDINARY = "ordinary"
+        QUALITY_CONTROL = "quality_control"
+        SCREENING = "screening"
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="assignments")
     task = models.ForeignKey(Task, models.PROTECT, related_name="assignments")
     user = models.ForeignKey(User, models.PROTECT, related_name="assignments", db_index=False)
+    purpose = models.CharField(max_length=15, choices=Purpose, default=Purpose.ORDINARY)
+    mixed_into = models.ForeignKey(
+        Batch, models.PROTECT, null=True, related_name="+", db_index=False, help_text="For quality control."
+    )
     draft = models.JSONField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     submitted_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "task"], name="one_assignment_per_person")]
+        indexes = [
+            models.Index(
+                fields=["project", "user"], condition=~Q(purpose="ordinary"), name="gold_assignments"
+            )
+        ]
+
+    @property
+    def is_quality_control(self) -> bool:
+        return self.purpose == self.Purpose.QUALITY_CONTROL
+
+    @property
+    def is_screening(self) -> bool:
+        return self.purpose == self.Purpose.SCREENING
+
+    @property
+    def generation(self) -> int:
+        """As PRM800K has it: quality control belongs to the generation that it was mixed into."""
+        batch = self.mixed_into or self.task.batch
+        return SCREENING_GENERATION if batch is None or self.is_screening else batch.generation
 
 
 class Slot(models.Model):
-    """One row per wanted label: counting leases instead races on PostgreSQL."""
+    """One row per wanted label: counting leases instead races on PostgreSQL.
+
+    A quality-control assignment borrows the slot of the task that it came in place of, and gives it back
+    unfilled. So its lease runs out, is renewed and is lost exactly as any other's.
+    """
 
     class State(models.TextChoices):
         WANTED = "wanted"
         FILLED = "filled"
         WITHHELD = "withheld"  # its batch is paused or closed
+        DROPPED = "dropped"  # its problem is retired, or a lead has given the final label
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="slots", db_index=False)
     task = models.ForeignKey(Task, models.PROTECT, related_name="slots")

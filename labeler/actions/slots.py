@@ -1,0 +1,76 @@
+"""How many labels each task still wants."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from labeler.models import Assignment, Batch, Label, Project, Slot, Task, User
+
+UNFILLED = [Slot.State.WANTED, Slot.State.WITHHELD]
+
+
+def add_slots(batch: Batch, tasks: Sequence[Task]) -> None:
+    """Want the project's overlap of labels on a seeded share of the tasks, and one on the rest."""
+    project = batch.project
+    shared = math.ceil(round(len(tasks) * project.overlap_share, 9))
+    overlapped = set(random.Random(batch.seed).sample(range(len(tasks)), shared))
+    slots = (
+        Slot(project=project, task=task, position=task.pk)
+        for index, task in enumerate(tasks)
+        for _ in range(project.overlap if index in overlapped else 1)
+    )
+    Slot.objects.bulk_create(slots, batch_size=2000)
+
+
+def fill_slots(assignments: Collection[Assignment]) -> None:
+    """Count each assignment's label toward its task's overlap. Call it inside a transaction."""
+    slots = defaultdict(list)
+    # All of a task's slots, in one order: a late submit may need another than its own.
+    of_tasks = Slot.objects.filter(task__in=[one.task_id for one in assignments])
+    for slot in of_tasks.order_by("pk").select_for_update():
+        slots[slot.task_id].append(slot)
+    for assignment in assignments:
+        own = next((slot for slot in slots[assignment.task_id] if slot.holder_id == assignment.pk), None)
+        unfilled = [slot for slot in slots[assignment.task_id] if slot.state != Slot.State.FILLED]
+        # A late label takes a free slot before a leased one. With none left, it is an extra.
+        if taken := own or min(unfilled, key=lambda slot: slot.leased_until, default=None):
+            taken.state, taken.holder = Slot.State.FILLED, assignment
+            taken.save(update_fields=["state", "holder"])
+
+
+def vacate(slots: QuerySet[Slot]) -> None:
+    """Take the slots from their holders. Those that were filled want a label again."""
+    # Also in a closed batch, which was closed in the belief that it had these labels.
+    _reopen(slots.filter(state=Slot.State.FILLED), withheld_in=[Batch.State.PAUSED])
+    slots.update(holder=None, leased_until=timezone.now())
+
+
+def release_all(project: Project, user: User) -> None:
+    """Let others have every task that the person holds. What they still submit is kept."""
+    # Not a join: PostgreSQL would then not look again at a slot that is filled while it waits for the row.
+    theirs = user.assignments.filter(project=project, submitted_at=None)
+    vacate(Slot.objects.filter(state__in=UNFILLED, holder__in=theirs))
+
+
+def drop(slots: QuerySet[Slot]) -> None:
+    """Ask for no more labels. Whoever is working on one can still submit it."""
+    slots.filter(state__in=UNFILLED).update(
+        state=Slot.State.DROPPED, holder=None, leased_until=timezone.now()
+    )
+
+
+def bring_back(slots: QuerySet[Slot]) -> None:
+    _reopen(slots.filter(state=Slot.State.DROPPED), withheld_in=[Batch.State.PAUSED, Batch.State.CLOSED])
+
+
+def _reopen(slots: QuerySet[Slot], withheld_in: list[Batch.State]) -> None:
+    """`slots` is filtered by state, so each update leaves to the next only what it did not take."""
+    final = Label.objects.current().filter(solution=OuterRef("task__solution"), is_final=True)
+    needed = slots.exclude(Q(task__problem__is_retired=True) | Exists(final))
+    needed.filter(task__batch__state__in=withheld_in).update(state=Slot.State.WITHHELD)
+    needed.update(state=Slot.State.WANTED)
+    slots.update(state=Slot.State.DROPPED)

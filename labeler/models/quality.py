@@ -1,0 +1,64 @@
+"""Whose labels to trust: gold, where each person stands, and what models doubt."""
+
+from typing import Self
+
+from django.db import models
+from django.utils import timezone
+
+from labeler.models.accounts import User
+from labeler.models.labels import Label
+from labeler.models.projects import Project
+from labeler.models.queue import Task
+from labeler.models.reward_models import Model
+
+
+class GoldQuerySet(models.QuerySet["Gold"]):
+    def live(self) -> Self:
+        """Only these are served, and only answers to these count."""
+        return self.filter(is_retired=False, task__problem__is_retired=False)
+
+
+class Gold(models.Model):
+    """A solution's right label. It shares the solution's one task, so nobody gets that twice."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="gold")
+    task = models.OneToOneField(Task, models.PROTECT, related_name="gold")
+    first_errors = models.JSONField(help_text="The steps, from 0, that may be called the first error.")
+    note = models.TextField(blank=True, help_text="For leads. Labelers never see it.")
+    is_retired = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = GoldQuerySet.as_manager()
+
+
+class Standing(models.Model):
+    """Whether a person gets tasks. It outlives their membership, so a new invitation does not clear it."""
+
+    class State(models.TextChoices):
+        NEW = "new"  # has had no task yet
+        SCREENING = "screening"
+        ACTIVE = "active"
+        PAUSED = "paused"
+        FAILED = "failed"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="standings", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="standings")
+    state = models.CharField(max_length=10, choices=State, default=State.NEW)
+    resumes_as = models.CharField(max_length=10, choices=State, default=State.NEW)
+    reason = models.TextField(blank=True, help_text="For leads: how it came to this state.")
+    changed_at = models.DateTimeField(default=timezone.now)
+    counted_from = models.DateTimeField(default=timezone.now, help_text="Earlier gold decides nothing more.")
+    slipped_at = models.DateTimeField(null=True, help_text="When the work that led to a pause likely began.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_standing_per_person")]
+
+
+class Contradiction(models.Model):
+    """A model that never saw the label is sure that one of its ratings is wrong."""
+
+    label = models.OneToOneField(Label, models.PROTECT, related_name="contradiction")
+    step = models.PositiveIntegerField(help_text="From 0.")
+    model = models.ForeignKey(Model, models.PROTECT, related_name="contradictions")
+    probability = models.FloatField(help_text="What the model gives to the opposite of the rating.")
+    is_open = models.BooleanField(default=True)

@@ -1,0 +1,48 @@
+"""Who has had which gold, and how they answered."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from activelearn.gold import agrees
+from labeler.models import Assignment, Gold, Label, Project, Standing, User
+
+
+class Answer(NamedTuple):
+    label: int
+    user: int
+    solution: int
+    is_screening: bool
+    created_at: datetime
+    finish_reason: str
+    first_error: int | None
+    first_errors: list[int]
+
+    @property
+    def agrees(self) -> bool:
+        return agrees(self.first_errors, self.finish_reason, self.first_error)
+
+
+def gold_assignments(project: Project) -> QuerySet[Assignment]:
+    """Those of gold that is still live. Retired gold counts neither for nor against anyone."""
+    served = project.assignments.exclude(purpose=Assignment.Purpose.ORDINARY)
+    return served.filter(task__gold__in=project.gold.live())
+
+
+def counted_assignments(standing: Standing, purpose: Assignment.Purpose) -> QuerySet[Assignment]:
+    """Those that may still decide the person's standing."""
+    return gold_assignments(standing.project).filter(
+        user=standing.user, purpose=purpose, created_at__gte=standing.counted_from
+    )
+
+
+def answers_to(assignments: QuerySet[Assignment]) -> list[Answer]:
+    """In the order served. They are marked afresh each time, so mending gold mends every figure."""
+    labels = Label.objects.current().filter(assignment__in=assignments).order_by("assignment")
+    rows = labels.values_list("pk", *Answer._fields[1:-1], "assignment__task__gold__first_errors")
+    return [Answer(*row) for row in rows]
+
+
+def unseen_gold(project: Project, user: User) -> QuerySet[Gold]:
+    return project.gold.live().filter(~Exists(Assignment.objects.filter(user=user, task=OuterRef("task"))))
