@@ -102,5 +102,5 @@ def test_a_model_that_cannot_score_says_why(prm, stepmark, fields, cause):
 
 
 def test_an_unknown_model_is_answered_with_the_known_ones(prm, stepmark):
-    with pytest.raises(CommandError, match="no model 'best'. Choose one of: prm-1"):
+    with pytest.raises(CommandError, match=r"no model 'best'\. Choose one of: prm-1"):
         stepmark("score", "math", "--model", "best")
