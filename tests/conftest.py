@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 FIXTURE_MODULES = [
     "tests.support.fixtures",
     "tests.support.browser",
+    "tests.support.mock_generator",
     "tests.support.tiny_model",
     "tests.support.trained_models",
 ]

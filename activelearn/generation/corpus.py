@@ -1,0 +1,71 @@
+"""Read the texts of a corpus, one at a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from activelearn.errors import UserError
+from activelearn.formats import limits
+from activelearn.formats.containers import Container
+from activelearn.formats.rows import BadLine, Fault, by_column_name
+from activelearn.progress import SILENT, Progress
+
+PLAIN_SUFFIXES = (".txt", ".md", ".tex")
+TEXT_COLUMNS = ("text", "content", "document")
+UNDECODED = re.compile("[\ud800-\udfff]")
+
+
+class CorpusPart(Struct):
+    """A file, or a folder of them. `name` stands in for the file's own, which an upload has lost."""
+
+    path: Path
+    name: str = ""
+
+
+def read_corpus(parts: Sequence[CorpusPart], progress: Progress = SILENT) -> Iterator[str]:
+    """Give each plain file as one text, and each row's `text` from any other."""
+    for part in parts:
+        for file in _files_in(part.path):
+            name = part.name or file.name
+            try:
+                is_plain = name.lower().endswith(PLAIN_SUFFIXES)
+                yield from filter(
+                    str.strip, [_plain_text(file)] if is_plain else _row_texts(file, name, progress)
+                )
+            except Fault as fault:
+                raise UserError(f"{name}: {fault}.") from None
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.exists():
+        raise UserError(f"{path}: there is no such file or folder.")
+    if not path.is_dir():
+        return [path]
+    return [file for one in sorted(path.glob("[!.]*")) for file in _files_in(one)]
+
+
+def _plain_text(file: Path) -> str:
+    if file.stat().st_size > limits.LINE_CHARACTERS:
+        raise Fault(f"a text may be at most {limits.LINE_CHARACTERS:,} bytes. Split it into documents")
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise Fault("it is not UTF-8 text. Save it as UTF-8") from None
+
+
+def _row_texts(file: Path, name: str, progress: Progress) -> Iterator[str]:
+    for row in Container(file, name).rows(TEXT_COLUMNS, progress.log):
+        if isinstance(row, BadLine):
+            raise UserError(f"{name} {row.place}: {row.cause}.")
+        values = by_column_name(row.values)
+        column = next((one for one in TEXT_COLUMNS if one in values), None)
+        if column is None or not isinstance(values[column], str | None):
+            raise UserError(
+                f"{name} {row.place}: it has no text under any of {', '.join(TEXT_COLUMNS)}. "
+                f"Its columns are {', '.join(row.values)}."
+            )
+        if UNDECODED.search(text := values[column] or ""):
+            raise UserError(f"{name} {row.place}: it is not valid text. Save the file as UTF-8.")
+        yield text

@@ -1,0 +1,122 @@
+"""Turn a generator's replies into solutions and next steps."""
+
+import re
+from collections import Counter
+from collections.abc import Generator as Stream
+from collections.abc import Iterable
+from contextlib import closing
+
+from msgspec import Struct, structs
+
+from activelearn.errors import UserError
+from activelearn.formats.steps import split_steps
+from activelearn.generation.interface import NEXT_PROBLEM, Draw, Generator, Reply
+from activelearn.generation.local import LocalGenerator
+from activelearn.generation.settings import GeneratorSettings
+from activelearn.progress import SILENT, Progress
+
+DEFAULT_AT_ONCE = 16
+MAX_AT_ONCE = 512
+ATTEMPTS = 3
+# When this many problems get nothing before any gets a sample, the fault is the generator's.
+HOPELESS_PROBLEMS = 10
+EMPTY = "The reply was empty."
+EMPTY_AND_CUT_OFF = "The reply reached the token limit before any text. Raise the limit."
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class Sample(Struct):
+    """A solution that a generator wrote for a draw. One that is cut off reached the token limit."""
+
+    draw: Draw
+    steps: list[str]
+    is_cut_off: bool
+
+
+def open_generator(
+    settings: GeneratorSettings, at_once: int = DEFAULT_AT_ONCE, trust_remote_code: bool = False
+) -> Generator:
+    """Give the generator that `settings` name. `at_once` is its batch size, or its requests under way."""
+    if not 1 <= at_once <= MAX_AT_ONCE:
+        raise UserError(f"The number of samples at once must be from 1 to {MAX_AT_ONCE}, not {at_once}.")
+    if not settings.url:
+        return LocalGenerator(settings, at_once, trust_remote_code)
+    # Importing the client takes most of a second, which no other command should pay.
+    from activelearn.generation.server import ServerGenerator
+
+    return ServerGenerator(settings, at_once)
+
+
+def sample_solutions(
+    generator: Generator, draws: Iterable[Draw], progress: Progress = SILENT
+) -> Stream[Sample, None, None]:
+    """Give a sample for each draw as it is ready. To resume, pass only the draws that you lack.
+
+    An empty reply is drawn again with another seed. Draws that are refused, or stay empty, are left out and
+    reported; if that is all of them, or the first several problems' worth, the cause is raised.
+    """
+    losses = _Losses()
+    for _ in range(ATTEMPTS):
+        again = []
+        with closing(generator.complete(draws, progress)) as replies:
+            for reply in replies:
+                if steps := _steps_of(reply):
+                    losses.any_succeeded = True
+                    yield Sample(reply.draw, steps, reply.is_cut_off)
+                elif losses.note_failure(reply):
+                    again.append(structs.replace(reply.draw, attempt=reply.draw.attempt + 1))
+                    continue
+                progress.advance()
+        draws = again
+    losses.report(progress)
+
+
+def sample_next_steps(
+    generator: Generator, draws: Iterable[Draw], progress: Progress = SILENT
+) -> Stream[tuple[Draw, str], None, None]:
+    """Give the step that follows each draw's prefix, as it is ready. A draw with no whole step gives none."""
+    with closing(generator.complete(draws, progress)) as replies:
+        for reply in replies:
+            if reply.refusal:
+                progress.log(f"A next step was not sampled. {reply.refusal}")
+            steps = _steps_of(reply)
+            whole = steps[:-1] if reply.is_cut_off else steps
+            # A chat model may say the steps so far again before it goes on.
+            if new := [step for step in whole if step not in (reply.draw.prefix or ())]:
+                yield reply.draw, new[0]
+
+
+def _steps_of(reply: Reply) -> list[str]:
+    return split_steps(UNSTORABLE.sub("\ufffd", reply.text.partition(NEXT_PROBLEM)[0]))
+
+
+class _Losses:
+    """Counts the draws that gave nothing, and stops a run that is getting nowhere."""
+
+    def __init__(self) -> None:
+        self.causes: Counter[str] = Counter()
+        self.failing_problems: set[str] = set()
+        self.any_succeeded = False
+
+    def note_failure(self, reply: Reply) -> bool:
+        """Say whether the draw is worth another attempt."""
+        cause = reply.refusal or (EMPTY_AND_CUT_OFF if reply.is_cut_off else EMPTY)
+        self.failing_problems.add(reply.draw.problem)
+        if len(self.failing_problems) >= HOPELESS_PROBLEMS and not self.any_succeeded:
+            raise _nothing_sampled(cause)
+        if not reply.refusal and reply.draw.attempt + 1 < ATTEMPTS:
+            return True
+        self.causes[cause] += 1
+        return False
+
+    def report(self, progress: Progress) -> None:
+        if not self.causes:
+            return
+        cause, _ = self.causes.most_common(1)[0]
+        if not self.any_succeeded:
+            raise _nothing_sampled(cause)
+        progress.log(f"Draws left out: {self.causes.total():,}. The commonest cause: {cause}")
+
+
+def _nothing_sampled(cause: str) -> UserError:
+    return UserError(f"The generator gave no solution. {cause}")

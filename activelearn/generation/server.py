@@ -1,0 +1,166 @@
+"""A generator behind an OpenAI-compatible server, such as vLLM, SGLang or llama.cpp.
+
+Each sample is a request of its own, with its own seed: not every server honours `n`. The `openai` client
+retries rate limits, time-outs and server errors, waiting as long as `Retry-After` asks.
+"""
+
+import asyncio
+import json
+import os
+from collections.abc import Generator as Stream
+from collections.abc import Iterable
+from http import HTTPStatus
+from itertools import islice
+from typing import Any
+
+import msgspec
+import openai
+from msgspec import Struct
+
+from activelearn.errors import UserError
+from activelearn.generation.interface import NEXT_PROBLEM, Draw, Generator, Reply
+from activelearn.generation.settings import KEY_VARIABLE, GeneratorSettings
+from activelearn.progress import Progress
+
+RETRIES = 6
+TIMEOUT_SECONDS = 600.0
+CONNECT_SECONDS = 5.0
+POLL_SECONDS = 0.1
+QUOTED_CHARACTERS = 300
+GO_ON = "Go on with the solution. Write only its next step."
+
+
+class _Message(Struct):
+    content: str | None = None
+
+
+class _Choice(Struct):
+    text: str | None = None
+    message: _Message | None = None
+    finish_reason: str | None = None
+
+
+class _Answer(Struct):
+    choices: list[_Choice] | None
+
+
+class ServerGenerator(Generator):
+    """Keeps `at_once` requests under way. They are asynchronous so that a cancel need not wait for them."""
+
+    def __init__(self, settings: GeneratorSettings, at_once: int) -> None:
+        self.settings, self.at_once = settings, at_once
+        self._key = _read_key()
+        self._loop = asyncio.Runner()
+        self._client = openai.AsyncOpenAI(
+            base_url=settings.url,
+            # Given no key, the client would send OPENAI_API_KEY to this other server.
+            api_key=self._key or "none",
+            max_retries=RETRIES,
+            timeout=openai.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS),
+        )
+
+    def complete(self, draws: Iterable[Draw], progress: Progress) -> Stream[Reply, None, None]:
+        waiting = iter(draws)
+        sent: set[asyncio.Task[Reply]] = set()
+        try:
+            while True:
+                for draw in islice(waiting, self.at_once - len(sent)):
+                    sent.add(self._loop.get_loop().create_task(self._ask(draw)))
+                if not sent:
+                    return
+                answered, _ = self._loop.run(
+                    asyncio.wait(sent, timeout=POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+                )
+                # Replies that were paid for are handed over before a failure beside them is raised.
+                for task in sorted(answered, key=lambda task: task.exception() is not None):
+                    sent.remove(task)
+                    yield task.result()
+                progress.check()
+        finally:
+            self._loop.run(_abandon(sent))
+
+    def close(self) -> None:
+        self._loop.run(self._client.close())
+        self._loop.close()
+
+    async def _ask(self, draw: Draw) -> Reply:
+        # No error is chained: a server's own words, or a request's headers, could hold the key.
+        try:
+            answer = msgspec.convert(json.loads(await self._send(draw)), _Answer)
+        except openai.BadRequestError as error:
+            return Reply(draw, refusal=f"The server said: {self._quote(error)}")
+        except openai.APIError as error:
+            raise UserError(f"The generator at {self.settings.url} {self._explain(error)}") from None
+        except (ValueError, msgspec.ValidationError):
+            raise UserError(
+                f"The generator at {self.settings.url} did not answer as an OpenAI-compatible server does. "
+                "Check its URL, which usually ends in /v1."
+            ) from None
+        choice = answer.choices[0] if answer.choices else _Choice()
+        if choice.finish_reason == "content_filter":
+            return Reply(draw, refusal="The server's content filter withheld the reply.")
+        text = (choice.message.content if choice.message else choice.text) or ""
+        return Reply(draw, text, is_cut_off=choice.finish_reason == "length")
+
+    async def _send(self, draw: Draw) -> bytes:
+        settings, client = self.settings, self._client.with_raw_response
+        sampling: dict[str, Any] = {
+            "model": settings.model,
+            "temperature": settings.temperature,
+            "top_p": 1,
+            "max_tokens": draw.max_tokens(settings),
+            "seed": draw.seed(settings),
+        }
+        if settings.chat:
+            request = client.chat.completions.create(messages=self._messages(draw), **sampling)
+        else:
+            request = client.completions.create(
+                prompt=draw.plain_prompt(settings), stop=[NEXT_PROBLEM], **sampling
+            )
+        return bytes((await request).content)
+
+    def _messages(self, draw: Draw) -> list[Any]:
+        messages = [{"role": "user", "content": draw.instruction(self.settings)}]
+        if draw.prefix:
+            # The chat API has no standard way to go on with a reply that is already begun.
+            messages.append({"role": "assistant", "content": draw.written().rstrip()})
+            messages.append({"role": "user", "content": GO_ON})
+        return messages
+
+    def _explain(self, error: openai.APIError) -> str:
+        if isinstance(error, openai.APITimeoutError):
+            return f"timed out {RETRIES + 1} times. Send fewer samples at once, or lower the token limit."
+        if not isinstance(error, openai.APIStatusError):
+            return "could not be reached. Check that it is running, and that the worker can reach it."
+        match error.status_code:
+            case HTTPStatus.UNAUTHORIZED | HTTPStatus.FORBIDDEN:
+                fault = "refused the key" if self._key else "wants a key"
+                return f"{fault}. Set {KEY_VARIABLE} in the environment of the worker or the command."
+            case HTTPStatus.NOT_FOUND:
+                advice = f"Check the URL, which usually ends in /v1, and the name {self.settings.model}."
+            case HTTPStatus.TOO_MANY_REQUESTS:
+                advice = "Check your quota, or send fewer samples at once."
+            case _:
+                advice = "See the server's log."
+        return f"answered {error.status_code}: {self._quote(error)} {advice}"
+
+    def _quote(self, error: openai.APIStatusError) -> str:
+        body = error.body
+        said = str(body.get("message") or body.get("detail") or body if isinstance(body, dict) else body)
+        if self._key:
+            said = said.replace(self._key, "[key]")
+        printable = "".join(character if character.isprintable() else " " for character in said)
+        return f'"{printable[:QUOTED_CHARACTERS]}"'
+
+
+def _read_key() -> str:
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise UserError(f"{KEY_VARIABLE} holds a character that no key has. Copy the key again.")
+    return key
+
+
+async def _abandon(tasks: set[asyncio.Task[Reply]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
