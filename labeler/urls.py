@@ -8,6 +8,7 @@ from labeler import pages
 API_MODULES = [
     "batches",
     "exports",
+    "fine_tuning",
     "generation",
     "guides",
     "history",

@@ -5,65 +5,129 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('labeler', '0004_audit_and_invitations'),
+        ("labeler", "0004_audit_and_invitations"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='project',
-            name='control_share',
-            field=models.FloatField(default=0.1, help_text='The share of a batch that is drawn uniformly.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)]),
+            model_name="project",
+            name="control_share",
+            field=models.FloatField(
+                default=0.1,
+                help_text="The share of a batch that is drawn uniformly.",
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(1),
+                ],
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='gold_rate',
-            field=models.FloatField(default=0.05, help_text='The share of tasks that are gold, once there is some.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(0.5)]),
+            model_name="project",
+            name="gold_rate",
+            field=models.FloatField(
+                default=0.05,
+                help_text="The share of tasks that are gold, once there is some.",
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(0.5),
+                ],
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='overlap_share',
-            field=models.FloatField(default=1.0, help_text='The share of a new batch that gets the overlap. The rest is labeled once.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)]),
+            model_name="project",
+            name="overlap_share",
+            field=models.FloatField(
+                default=1.0,
+                help_text="The share of a new batch that gets the overlap. The rest is labeled once.",
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(1),
+                ],
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='pass_mark',
-            field=models.FloatField(default=0.75, help_text='The agreement with gold that admits a newcomer, and below which a labeler is paused.', validators=[django.core.validators.MinValueValidator(0.1), django.core.validators.MaxValueValidator(0.99)]),
+            model_name="project",
+            name="pass_mark",
+            field=models.FloatField(
+                default=0.75,
+                help_text="The agreement with gold that admits a newcomer, and below which a labeler is paused.",
+                validators=[
+                    django.core.validators.MinValueValidator(0.1),
+                    django.core.validators.MaxValueValidator(0.99),
+                ],
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='per_minute',
-            field=models.BooleanField(default=False, help_text='Rank picks per expected minute of labeling.'),
+            model_name="project",
+            name="per_minute",
+            field=models.BooleanField(default=False, help_text="Rank picks per expected minute of labeling."),
         ),
         migrations.AddField(
-            model_name='project',
-            name='per_problem',
-            field=models.PositiveIntegerField(blank=True, default=2, help_text='The most solutions of one problem in a batch, while others are left. Empty: any number.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(10000)]),
+            model_name="project",
+            name="per_problem",
+            field=models.PositiveIntegerField(
+                blank=True,
+                default=2,
+                help_text="The most solutions of one problem in a batch, while others are left. Empty: any number.",
+                null=True,
+                validators=[
+                    django.core.validators.MinValueValidator(1),
+                    django.core.validators.MaxValueValidator(10000),
+                ],
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='screening',
-            field=models.BooleanField(default=False, help_text='Newcomers must pass gold tasks before they get real ones.'),
+            model_name="project",
+            name="screening",
+            field=models.BooleanField(
+                default=False, help_text="Newcomers must pass gold tasks before they get real ones."
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='screening_size',
-            field=models.PositiveSmallIntegerField(default=30, help_text='How many gold tasks a newcomer gets.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(500)]),
+            model_name="project",
+            name="screening_size",
+            field=models.PositiveSmallIntegerField(
+                default=30,
+                help_text="How many gold tasks a newcomer gets.",
+                validators=[
+                    django.core.validators.MinValueValidator(1),
+                    django.core.validators.MaxValueValidator(500),
+                ],
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='top',
-            field=models.CharField(choices=[('over_all', 'over_all'), ('per_problem', 'per_problem')], default='over_all', help_text="Take the best picks of the whole pool, or each problem's best in turn.", max_length=20),
+            model_name="project",
+            name="top",
+            field=models.CharField(
+                choices=[("over_all", "over_all"), ("per_problem", "per_problem")],
+                default="over_all",
+                help_text="Take the best picks of the whole pool, or each problem's best in turn.",
+                max_length=20,
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='uncertainty_share',
-            field=models.FloatField(default=0.5, help_text='In a mix, the share that is picked by uncertainty.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)]),
+            model_name="project",
+            name="uncertainty_share",
+            field=models.FloatField(
+                default=0.5,
+                help_text="In a mix, the share that is picked by uncertainty.",
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(1),
+                ],
+            ),
         ),
         migrations.AddField(
-            model_name='project',
-            name='wrong_share',
-            field=models.FloatField(default=0.8, help_text='Of the rest, the share with a wrong final answer.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)]),
+            model_name="project",
+            name="wrong_share",
+            field=models.FloatField(
+                default=0.8,
+                help_text="Of the rest, the share with a wrong final answer.",
+                validators=[
+                    django.core.validators.MinValueValidator(0),
+                    django.core.validators.MaxValueValidator(1),
+                ],
+            ),
         ),
     ]

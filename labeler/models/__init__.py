@@ -2,6 +2,7 @@
 
 from labeler.models.accounts import ApiToken, Invitation, SignInLink, User
 from labeler.models.audit import Actor, AuditEntry, System
+from labeler.models.generation import CandidateRequest, Sample, Sampling
 from labeler.models.guides import Guide
 from labeler.models.labels import Label, SetAside
 from labeler.models.pool import Candidate, Problem, Solution
@@ -18,6 +19,7 @@ __all__ = [
     "AuditEntry",
     "Batch",
     "Candidate",
+    "CandidateRequest",
     "Contradiction",
     "Gold",
     "Guide",
@@ -30,6 +32,8 @@ __all__ = [
     "Project",
     "Role",
     "Run",
+    "Sample",
+    "Sampling",
     "Score",
     "SetAside",
     "SignInLink",

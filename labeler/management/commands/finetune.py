@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from activelearn.errors import UserError
+from activelearn.training_settings import TrainingSettings, changed_settings
+from labeler.actions.fine_tuning import DEFAULT_SOLUTIONS, FINE_TUNE, FineTuneParams, default_format_base
+from labeler.actions.imports import Source
+from labeler.actions.runs import run_here
+from labeler.management.arguments import count
+from labeler.management.base import StepmarkCommand, find_project
+from labeler.management.terminal import ProgressBar
+
+
+class Command(StepmarkCommand):
+    help = (
+        "Fine-tune a language model, and print its name: on the project's right-answer solutions, to teach "
+        "it their format, or on a --corpus of math text. After a kill, the same command goes on where it was."
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument(
+            "--base", help="default: a local generator_model, or else base_model; with --corpus, base_model"
+        )
+        material = parser.add_mutually_exclusive_group()
+        material.add_argument(
+            "--corpus", nargs="+", default=[], type=Path, metavar="PATH", help="files, or folders of them"
+        )
+        material.add_argument(
+            "--limit",
+            type=count,
+            default=DEFAULT_SOLUTIONS,
+            metavar="N",
+            help="solutions; default: %(default)s",
+        )
+        keys = ", ".join(TrainingSettings.__struct_fields__)
+        parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help=keys)
+
+    def run(self, **options: Any) -> None:
+        project, corpus = find_project(options["slug"]), options["corpus"]
+        if missing := [path for path in corpus if not path.exists()]:
+            raise UserError(f"{missing[0]}: there is no such file or folder.")
+        changes = {key: value for key, _, value in (pair.partition("=") for pair in options["set"])}
+        params = FineTuneParams(
+            base=options["base"] or (project.base_model if corpus else default_format_base(project)),
+            settings=changed_settings(TrainingSettings(), changes),
+            limit=options["limit"],
+            corpus=[Source(str(path.resolve()), name="") for path in corpus],
+        )
+        with ProgressBar() as progress:
+            self.stdout.write(run_here(FINE_TUNE, project, params, progress).name)
