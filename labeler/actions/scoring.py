@@ -89,7 +89,7 @@ def _score_here(model: Model, ids: list[int], progress: Progress) -> None:
             job = "activelearn.models.jobs:score_solutions"
             scores = child.call(job, request, list[reward.Score | None], _SameStage(progress))
             stored = [
-                Score(model=model, solution_id=row[0], value=score.value, steps=score.steps or None)
+                Score.of(row[0], score.value, score.steps, model=model)
                 for row, score in zip(rows, scores, strict=True)
                 if score
             ]

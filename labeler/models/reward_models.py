@@ -1,11 +1,15 @@
 """Models, and the scores that they gave."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from activelearn.metrics.rules import StepProbabilities
+from activelearn.selection import doubt, steps_to_read
 from labeler.models.labels import Label
 from labeler.models.pool import Problem, Solution
 from labeler.models.projects import Project
@@ -50,6 +54,18 @@ class Score(models.Model):
     solution = models.ForeignKey(Solution, models.CASCADE, related_name="scores")
     value = models.FloatField(help_text="The whole solution's score: higher is more convincing.")
     steps = models.JSONField(null=True, help_text="For each step, [P(-1), P(0), P(+1)].")
+    # Drawn from `steps`, so that selection need not parse it.
+    doubt = models.FloatField(null=True)
+    steps_to_read = models.FloatField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["model", "solution"], name="one_score_per_model")]
+
+    @classmethod
+    def of(
+        cls, solution_id: int, value: float, steps: Sequence[StepProbabilities] | None, **fields: Any
+    ) -> Self:
+        """Make an unsaved row. An ORM's score has no steps."""
+        if steps:
+            fields |= {"steps": steps, "doubt": doubt(steps), "steps_to_read": steps_to_read(steps)}
+        return cls(solution_id=solution_id, value=value, **fields)

@@ -56,7 +56,7 @@ def changed(base, **settings):
 )
 def test_a_prm_learns_all_three_ratings(architecture, settings, tmp_path):
     model, report = trained(build_tiny_model(tmp_path, architecture), epochs=10, batch_size=6, **settings)
-    scores = model.score([("Another", ["go", word]) for word in RATINGS])
+    scores = model.score([("Q99", ["go", word]) for word in RATINGS])
     assert [np.argmax(score.steps[1]) - 1 for score in scores] == list(RATINGS.values())
     assert report.curves.validation[-1][1] < report.curves.validation[0][1] / 2
     assert (report.examples, report.targets, len(report.curves.train)) == (17, 34, 30)
@@ -66,7 +66,7 @@ def test_an_orm_learns_verdicts(tiny_model):
     model = RewardModel.from_base(tiny_model, Kind.ORM)
     examples = [outcome_example(problem, steps, steps[1] != "oops") for problem, steps in CASES]
     train(model, examples, settings=TrainingSettings(epochs=8))
-    right, wrong = model.score([("Another", ["go", "fine"]), ("Another", ["go", "oops"])])
+    right, wrong = model.score([("Q99", ["go", "fine"]), ("Q99", ["go", "oops"])])
     assert right.value > 0.7 > 0.3 > wrong.value
 
 

@@ -30,6 +30,7 @@ def test_the_commands_train_a_model_that_has_learnt_and_score_with_it(labelled_p
     for score in model.scores.select_related("solution"):
         assert (score.value > 0.5) == (score.solution.steps == GOOD)
         assert [len(step) for step in score.steps] == [3, 3]
+        assert 1 < score.steps_to_read <= 2
 
 
 def test_only_the_first_prm_becomes_active(labelled_project, stepmark):
