@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("labeler", "0006_gold_and_review"),
+        ("labeler", "0007_generation"),
     ]
 
     operations = [
