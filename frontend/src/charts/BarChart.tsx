@@ -1,0 +1,64 @@
+import { Bar, BarChart as Bars, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
+import { count, Table } from "../ui";
+import { AXIS, type Format, Frame, MARGIN, seriesColor, TOOLTIP } from "./Frame";
+
+interface Props<Row> {
+  title: string;
+  xLabel: string;
+  rows: Row[];
+  category: (row: Row) => string;
+  series: { name: string; value: (row: Row) => number | null; color?: string }[];
+  format?: Format;
+  stacked?: boolean;
+}
+
+export function BarChart<Row>({
+  title,
+  xLabel,
+  rows,
+  category,
+  series,
+  format = count,
+  stacked,
+}: Props<Row>) {
+  const bars = series.map((one, index) => ({ ...one, color: one.color ?? seriesColor(index), bar: true }));
+  const columns = series.map(({ name, value }) => ({
+    title: name,
+    className: "number",
+    cell: (row: Row) => (value(row) === null ? "–" : format(value(row) as number)),
+  }));
+  const table = (
+    <Table
+      label={title}
+      rows={rows}
+      rowKey={category}
+      columns={[{ title: xLabel, cell: category }, ...columns]}
+    />
+  );
+  return (
+    <Frame title={title} xLabel={xLabel} legend={bars} table={table}>
+      <Bars data={rows} margin={MARGIN} title={title} barGap={1} maxBarSize={48}>
+        <CartesianGrid stroke="var(--rule)" vertical={false} />
+        <XAxis {...AXIS} dataKey={category} height={24} />
+        <YAxis
+          {...AXIS}
+          axisLine={false}
+          tickLine={false}
+          width={48}
+          tickFormatter={(value) => format(value)}
+        />
+        <Tooltip {...TOOLTIP} cursor={{ fill: "var(--wash)" }} formatter={(value) => format(Number(value))} />
+        {bars.map(({ name, value, color }) => (
+          <Bar
+            key={name}
+            name={name}
+            dataKey={value}
+            fill={color}
+            stackId={stacked ? "all" : undefined}
+            isAnimationActive={false}
+          />
+        ))}
+      </Bars>
+    </Frame>
+  );
+}

@@ -1,0 +1,117 @@
+import { Area, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from "recharts";
+import { Table } from "../ui";
+import { AXIS, DASHES, type Format, Frame, MARGIN, seriesColor, TOOLTIP } from "./Frame";
+
+/** With `low` and `high`, a point's interval is drawn as a band. */
+export interface Point {
+  x: number;
+  value: number;
+  low?: number;
+  high?: number;
+}
+
+interface Props {
+  title: string;
+  xLabel: string;
+  series: { name: string; points: Point[] }[];
+  format?: Format;
+  formatX?: Format;
+  logX?: boolean;
+  domain?: [number | "auto", number | "auto"];
+}
+
+const MOST_DOTS = 25;
+
+export function LineChart({ title, xLabel, series, format = String, formatX = String, logX, domain }: Props) {
+  const xs = [...new Set(series.flatMap(({ points }) => points.map(({ x }) => x)))].sort((a, b) => a - b);
+  const byX = series.map(({ points }) => new Map(points.map((point) => [point.x, point])));
+  const rows = xs.map((x) => ({ x, points: byX.map((points) => points.get(x)) }));
+  type Row = (typeof rows)[number];
+  const legend = series.map(({ name }, index) => ({
+    name,
+    color: seriesColor(index),
+    dash: DASHES[index % 5],
+  }));
+  const columns = series.map(({ name }, index) => ({
+    title: name,
+    className: "number",
+    cell: (row: Row) => withInterval(row.points[index], format),
+  }));
+  const table = (
+    <Table
+      label={title}
+      rows={rows}
+      rowKey={({ x }) => x}
+      columns={[{ title: xLabel, cell: ({ x }) => formatX(x) }, ...columns]}
+    />
+  );
+  return (
+    <Frame title={title} xLabel={xLabel} legend={legend} table={table}>
+      <ComposedChart data={rows} margin={MARGIN} title={title}>
+        <CartesianGrid stroke="var(--rule)" vertical={false} />
+        <XAxis
+          {...AXIS}
+          dataKey="x"
+          type="number"
+          scale={logX ? "log" : "linear"}
+          domain={["dataMin", "dataMax"]}
+          ticks={xs.length <= 12 ? xs : undefined}
+          tickFormatter={formatX}
+          height={24}
+        />
+        <YAxis
+          {...AXIS}
+          axisLine={false}
+          tickLine={false}
+          width={48}
+          domain={domain}
+          tickFormatter={format}
+        />
+        <Tooltip
+          {...TOOLTIP}
+          formatter={(value) => format(Number(value))}
+          labelFormatter={(x) => `${xLabel}: ${formatX(Number(x))}`}
+        />
+        {legend.map(({ name, color }, index) => (
+          <Area
+            key={name}
+            dataKey={(row: Row) => band(row.points[index])}
+            fill={color}
+            fillOpacity={0.12}
+            stroke="none"
+            tooltipType="none"
+            activeDot={false}
+            connectNulls
+            isAnimationActive={false}
+          />
+        ))}
+        {legend.map(({ name, color, dash }, index) => (
+          <Line
+            key={name}
+            name={name}
+            dataKey={(row: Row) => row.points[index]?.value}
+            stroke={color}
+            strokeWidth={2}
+            strokeDasharray={dash}
+            dot={(byX[index]?.size ?? 0) <= MOST_DOTS && { r: 2.5, fill: color, strokeDasharray: "none" }}
+            connectNulls
+            isAnimationActive={false}
+          />
+        ))}
+      </ComposedChart>
+    </Frame>
+  );
+}
+
+/** "0.81 (0.74 to 0.87)", or a dash for a figure that there is none of. */
+export function withInterval(point: Omit<Point, "x"> | null | undefined, format: Format): string {
+  if (!point) return "–";
+  const { value, low, high } = point;
+  return low === undefined || high === undefined
+    ? format(value)
+    : `${format(value)} (${format(low)} to ${format(high)})`;
+}
+
+function band(point: Point | undefined) {
+  return point?.low === undefined ? null : [point.low, point.high];
+}

@@ -1,0 +1,3 @@
+export { BarChart } from "./BarChart";
+export { Charts } from "./Frame";
+export { LineChart, type Point, withInterval } from "./LineChart";

@@ -1,0 +1,30 @@
+import { MathText } from "../math";
+import { percent } from "../ui";
+import "./shading.css";
+
+interface Props {
+  steps: string[];
+  /** For each step, P(-1), P(0) and P(+1). */
+  probabilities?: number[][] | null;
+}
+
+/** A solution with each step shaded by how likely a model thinks it is wrong. */
+export function ShadedSteps({ steps, probabilities }: Props) {
+  return (
+    <ol className="shaded">
+      {steps.map((step, index) => {
+        const wrong = probabilities?.[index]?.[0];
+        const shade = wrong !== undefined && `color-mix(in srgb, var(--bad) ${wrong * 30}%, transparent)`;
+        return (
+          <li key={index} style={shade ? { background: shade } : undefined}>
+            <span className="small">{index + 1}</span>
+            <div className="reading">
+              <MathText text={step} />
+            </div>
+            {wrong !== undefined && <span className="number small">{percent(wrong)} wrong</span>}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
