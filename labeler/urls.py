@@ -10,15 +10,18 @@ API_MODULES = [
     "exports",
     "fine_tuning",
     "generation",
+    "gold",
     "guides",
     "history",
     "imports",
     "labeling",
     "projects",
+    "review",
     "reward_models",
     "runs",
     "sessions",
     "standing",
+    "team",
 ]
 
 urlpatterns = [

@@ -11,8 +11,8 @@ from django.utils import timezone
 from activelearn.records import FinishReason
 from labeler.actions import standing as standings
 from labeler.actions.slots import fill_slots, vacate
-from labeler.models import Assignment, Label, Project, Role, Slot, Standing, User
-from labeler.queries.gold_answers import counted_assignments, unseen_gold
+from labeler.models import Assignment, Gold, Label, Project, Role, Slot, Standing, User
+from labeler.queries.gold_answers import counted_assignments, passing_for, unseen_gold
 
 Purpose = Assignment.Purpose
 State = Standing.State
@@ -95,10 +95,10 @@ def _own_assignment(slot: Slot, project: Project, user: User) -> Assignment:
 
 def _gold_in_place_of(slot: Slot, project: Project, user: User) -> Assignment | None:
     """Each draw stands alone, so that counting tasks tells nothing."""
-    if random.random() >= project.gold_rate or (task := _draw_gold(project, user)) is None:
+    if random.random() >= project.gold_rate or not (unseen := unseen_gold(project, user)).exists():
         return None
-    # Leads can read the gold, and among phase 1 tasks it would stand out.
-    if project.role_of(user) != Role.LABELER or slot.task.solution_id is None:
+    task = _draw(passing_for(unseen, slot.task))
+    if task is None or project.role_of(user) != Role.LABELER:  # leads can read the gold
         return None
     return Assignment.objects.create(
         project=project, user=user, task_id=task, purpose=Purpose.QUALITY_CONTROL, mixed_into=slot.task.batch
@@ -110,13 +110,13 @@ def _next_in_screening(standing: Standing, holding: Collection[int]) -> Assignme
     given = counted_assignments(standing, Purpose.SCREENING)
     if held := given.filter(submitted_at=None).exclude(pk__in=holding).order_by("pk").first():
         return held
-    if given.count() >= project.screening_size or (task := _draw_gold(project, user)) is None:
+    if given.count() >= project.screening_size or (task := _draw(unseen_gold(project, user))) is None:
         return None
     return Assignment.objects.create(project=project, user=user, task_id=task, purpose=Purpose.SCREENING)
 
 
-def _draw_gold(project: Project, user: User) -> int | None:
-    tasks = list(unseen_gold(project, user).order_by("pk").values_list("task", flat=True))
+def _draw(gold: QuerySet[Gold]) -> int | None:
+    tasks = list(gold.order_by("pk").values_list("task", flat=True))
     return random.choice(tasks) if tasks else None
 
 

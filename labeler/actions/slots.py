@@ -42,6 +42,12 @@ def fill_slots(assignments: Collection[Assignment]) -> None:
             taken.save(update_fields=["state", "holder"])
 
 
+def refill(tasks: QuerySet[Task]) -> None:
+    """Count the tasks' finished labels that hold no slot: late ones, and ones no longer set aside."""
+    labeled = Exists(Label.objects.finished().filter(assignment=OuterRef("pk")))
+    fill_slots(list(Assignment.objects.filter(labeled, task__in=tasks, slot=None).order_by("pk")))
+
+
 def vacate(slots: QuerySet[Slot]) -> None:
     """Take the slots from their holders. Those that were filled want a label again."""
     # Also in a closed batch, which was closed in the belief that it had these labels.
@@ -69,7 +75,7 @@ def bring_back(slots: QuerySet[Slot]) -> None:
 
 def _reopen(slots: QuerySet[Slot], withheld_in: list[Batch.State]) -> None:
     """`slots` is filtered by state, so each update leaves to the next only what it did not take."""
-    final = Label.objects.current().filter(solution=OuterRef("task__solution"), is_final=True)
+    final = Label.objects.current().filter(solution=OuterRef("task__solution"), source=Label.Source.REVIEW)
     needed = slots.exclude(Q(task__problem__is_retired=True) | Exists(final))
     needed.filter(task__batch__state__in=withheld_in).update(state=Slot.State.WITHHELD)
     needed.update(state=Slot.State.WANTED)

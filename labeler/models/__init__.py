@@ -7,8 +7,9 @@ from labeler.models.guides import Guide
 from labeler.models.labels import Label, SetAside
 from labeler.models.pool import Candidate, Problem, Solution
 from labeler.models.projects import Membership, Project, Role
-from labeler.models.quality import Contradiction, Gold, Standing
+from labeler.models.quality import Gold, Standing
 from labeler.models.queue import Assignment, Batch, Slot, Task
+from labeler.models.review import Concern, Contradiction, Dismissal
 from labeler.models.reward_models import Model, Score
 from labeler.models.runs import LogLine, Run, Worker
 
@@ -20,7 +21,9 @@ __all__ = [
     "Batch",
     "Candidate",
     "CandidateRequest",
+    "Concern",
     "Contradiction",
+    "Dismissal",
     "Gold",
     "Guide",
     "Invitation",

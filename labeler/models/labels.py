@@ -65,7 +65,7 @@ class LabelQuerySet(models.QuerySet["Label"]):
 
 def _ranked(labels: Labels) -> Labels:
     rank = Case(
-        When(is_final=True, then=_Rank.FINAL.value),
+        When(source=Label.Source.REVIEW, then=_Rank.FINAL.value),
         When(source=Label.Source.MODEL, then=_Rank.MODEL.value),
         default=_Rank.PERSON.value,
     )
@@ -87,7 +87,7 @@ class Label(models.Model):
         PERSON = "person"
         IMPORT = "import"
         MODEL = "model"
-        REVIEW = "review"  # written by a lead
+        REVIEW = "review"  # a lead's final label
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="labels")
     problem = models.ForeignKey(Problem, models.PROTECT, related_name="labels")
@@ -128,11 +128,6 @@ class Label(models.Model):
     doubts_reference = models.BooleanField(default=False, help_text="The reference answer looks wrong.")
     step_times = models.JSONField(default=list, help_text="Milliseconds spent on each step.")
 
-    # What a lead has made of it.
-    is_final = models.BooleanField(
-        default=False, help_text="It stands for its solution, whatever others say."
-    )
-    reviewed_at = models.DateTimeField(null=True)
     set_aside = models.ForeignKey(SetAside, models.SET_NULL, null=True, related_name="labels", db_index=False)
 
     objects = LabelQuerySet.as_manager()
@@ -144,13 +139,22 @@ class Label(models.Model):
                 fields=["project", "digest"], condition=Q(digest__isnull=False), name="one_label_per_record"
             ),
             models.UniqueConstraint(
-                fields=["solution"], condition=Q(is_final=True, is_current=True), name="one_final_label"
+                fields=["solution"], condition=Q(source="review", is_current=True), name="one_final_label"
             ),
         ]
         indexes = [
             models.Index(fields=["project", "generation"], name="labels_by_generation"),
             models.Index(fields=["set_aside"], condition=Q(set_aside__isnull=False), name="labels_set_aside"),
+            models.Index(
+                fields=["project"],
+                condition=Q(is_flagged=True) | Q(doubts_reference=True) | Q(finish_reason="bad_problem"),
+                name="labels_with_reports",
+            ),
         ]
+
+    @property
+    def is_final(self) -> bool:
+        return self.source == self.Source.REVIEW
 
     @property
     def content(self) -> records.Label:

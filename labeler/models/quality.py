@@ -1,4 +1,4 @@
-"""Whose labels to trust: gold, where each person stands, and what models doubt."""
+"""Whose labels to trust: gold, and where each person stands."""
 
 from typing import Self
 
@@ -6,10 +6,8 @@ from django.db import models
 from django.utils import timezone
 
 from labeler.models.accounts import User
-from labeler.models.labels import Label
 from labeler.models.projects import Project
 from labeler.models.queue import Task
-from labeler.models.reward_models import Model
 
 
 class GoldQuerySet(models.QuerySet["Gold"]):
@@ -52,13 +50,3 @@ class Standing(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_standing_per_person")]
-
-
-class Contradiction(models.Model):
-    """A model that never saw the label is sure that one of its ratings is wrong."""
-
-    label = models.OneToOneField(Label, models.PROTECT, related_name="contradiction")
-    step = models.PositiveIntegerField(help_text="From 0.")
-    model = models.ForeignKey(Model, models.PROTECT, related_name="contradictions")
-    probability = models.FloatField(help_text="What the model gives to the opposite of the rating.")
-    is_open = models.BooleanField(default=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 
 from activelearn.gold import agrees
-from labeler.models import Assignment, Gold, Label, Project, Standing, User
+from labeler.models import Assignment, Gold, Label, Project, Standing, Task, User
 
 
 class Answer(NamedTuple):
@@ -24,10 +24,13 @@ class Answer(NamedTuple):
         return agrees(self.first_errors, self.finish_reason, self.first_error)
 
 
+def served_as_gold(project: Project) -> QuerySet[Assignment]:
+    return project.assignments.exclude(purpose=Assignment.Purpose.ORDINARY)
+
+
 def gold_assignments(project: Project) -> QuerySet[Assignment]:
     """Those of gold that is still live. Retired gold counts neither for nor against anyone."""
-    served = project.assignments.exclude(purpose=Assignment.Purpose.ORDINARY)
-    return served.filter(task__gold__in=project.gold.live())
+    return served_as_gold(project).filter(task__gold__in=project.gold.live())
 
 
 def counted_assignments(standing: Standing, purpose: Assignment.Purpose) -> QuerySet[Assignment]:
@@ -46,3 +49,10 @@ def answers_to(assignments: QuerySet[Assignment]) -> list[Answer]:
 
 def unseen_gold(project: Project, user: User) -> QuerySet[Gold]:
     return project.gold.live().filter(~Exists(Assignment.objects.filter(user=user, task=OuterRef("task"))))
+
+
+def passing_for(gold: QuerySet[Gold], task: Task) -> QuerySet[Gold]:
+    """The gold that could stand in for the task without looking different."""
+    if task.solution_id is None:
+        return gold.none()
+    return gold.filter(task__problem__reference_answer__isnull=task.problem.reference_answer is None)

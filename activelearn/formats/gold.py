@@ -1,0 +1,105 @@
+"""Reads gold from any labeled file, or from one with a `first_errors` column."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec import Struct, structs
+
+from activelearn.errors import UserError
+from activelearn.formats.entries import Entry
+from activelearn.formats.reading import Reader
+from activelearn.formats.rows import BadLine, Fault
+from activelearn.formats.values import as_marks, as_whole_number
+from activelearn.identity import problem_digest, steps_digest
+from activelearn.records import FINISHED
+
+COLUMN = "first_errors"
+MOST_ROWS = 10_000
+
+FirstErrors = tuple[int, ...]
+
+
+class GoldEntry(Struct):
+    """An entry with one sample and no label, and the steps that may be called its first error."""
+
+    entry: Entry
+    first_errors: list[int]
+
+
+class GoldFile(Struct):
+    gold: list[GoldEntry]
+    left_out: int  # rows
+
+
+def read_gold(reader: Reader) -> GoldFile:
+    """Where a solution recurs, its commonest answer is the gold. Of a PRM800K dump, only its own gold is."""
+    rows = list(islice(_rows(reader), MOST_ROWS + 1))
+    if len(rows) > MOST_ROWS:
+        raise UserError(
+            f"{reader.name} has over {MOST_ROWS:,} rows. Gold is a few hundred solutions at most."
+        )
+    votes: dict[tuple[str, str], tuple[Entry, Counter[FirstErrors]]] = {}
+    for entry, answer in [row for row in rows if _was_gold(row[0])] or rows:
+        if answer is not None:
+            key = problem_digest(entry.problem), steps_digest(entry.samples[0].steps)
+            votes.setdefault(key, (entry, Counter()))[1][answer] += 1
+    gold, used = [], 0
+    for entry, counts in votes.values():
+        if (first_errors := _commonest(counts)) is not None:
+            gold.append(GoldEntry(structs.replace(entry, record=None, original=None), first_errors))
+            used += counts.total()
+    if not gold:
+        raise UserError(
+            f"{reader.name} holds no gold. A row needs a problem, its steps, and either a finished label or "
+            f"`{COLUMN}`: the steps, from 0, that may be called the first error."
+        )
+    return GoldFile(gold, len(rows) - used)
+
+
+def _rows(reader: Reader) -> Iterator[tuple[Entry, FirstErrors | None]]:
+    for number, item in enumerate(reader, 1):
+        if isinstance(item, BadLine):
+            raise UserError(f"{reader.name} {item.place}: {item.cause}. No gold was imported.")
+        try:
+            yield item, _listed(item, reader.values[COLUMN]) if COLUMN in reader.values else _labeled(item)
+        except Fault as fault:
+            raise UserError(
+                f"{reader.name} record {number}: `{COLUMN}` {fault}. No gold was imported."
+            ) from None
+
+
+def _listed(entry: Entry, cell: object) -> FirstErrors:
+    if len(entry.samples) != 1:
+        raise Fault(f"needs exactly one solution beside it, not {len(entry.samples)}")
+    steps = {index for index in map(as_whole_number, as_marks(cell)) if index is not None}
+    if steps == {-1}:
+        return ()
+    count = len(entry.samples[0].steps)
+    if outside := [index for index in steps if not 0 <= index < count]:
+        raise Fault(f"holds {outside[0]}, which is none of the {count} steps. They count from 0")
+    return tuple(sorted(steps))
+
+
+def _labeled(entry: Entry) -> FirstErrors | None:
+    if not (entry.record and entry.samples and entry.record.label.finish_reason in FINISHED):
+        return None
+    label = entry.record.label
+    # In some PRM800K records the labeler left the solution for an alternative, and went on from that.
+    taken = [step.taken and step.taken.text for step in label.steps]
+    if taken != entry.samples[0].steps[: len(taken)]:
+        return None
+    return () if label.first_error is None else (label.first_error,)
+
+
+def _was_gold(entry: Entry) -> bool:
+    record = entry.record
+    return bool(record and (record.is_quality_control_question or record.is_initial_screening_question))
+
+
+def _commonest(counts: Counter[FirstErrors]) -> list[int] | None:
+    """A tie accepts each of the steps. A tie on whether there is any error makes no gold."""
+    leading = [answer for answer, count in counts.items() if count == max(counts.values())]
+    if len(leading) > 1 and () in leading:
+        return None
+    return sorted({step for answer in leading for step in answer})

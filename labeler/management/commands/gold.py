@@ -1,0 +1,26 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from labeler.actions.gold import IMPORT_GOLD
+from labeler.actions.imports import Source
+from labeler.actions.runs import run_here
+from labeler.management.base import StepmarkCommand, find_project
+from labeler.management.terminal import ProgressBar
+
+
+class Command(StepmarkCommand):
+    help = "Import gold: solutions whose first error is known, to screen and check labelers with."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("file", type=Path, help="a labeled file, or one with a first_errors column")
+
+    def run(self, **options: Any) -> None:
+        project, path = find_project(options["slug"]), options["file"]
+        with ProgressBar() as progress:
+            done = run_here(IMPORT_GOLD, project, Source(str(path), path.name or str(path)), progress)
+        self.stdout.write(
+            f"Gold added: {done.added:,}. Already gold: {done.known:,}. Rows left out: {done.left_out:,}."
+        )

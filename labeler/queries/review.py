@@ -1,0 +1,127 @@
+"""The review inbox: which solutions need a lead, and all that bears on one of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
+
+from activelearn.records import FinishReason, Verdict
+from labeler.models import Concern, Dismissal, Label, Problem, Project, Solution
+from labeler.models.labels import FIRST_ERROR, LabelQuerySet
+
+PAGE = 50
+
+_ORDINARY = Q(is_quality_control=False, is_screening=False)
+# Only reports made here: an imported dump brings thousands that were somebody else's to answer.
+_MADE_HERE = Q(source=Label.Source.PERSON)
+_RAISES = {
+    Concern.WRONG_REFERENCE: _MADE_HERE & Q(doubts_reference=True),
+    Concern.BAD_PROBLEM: _MADE_HERE & Q(finish_reason=FinishReason.BAD_PROBLEM),
+    Concern.FLAWLESS_WRONG: _MADE_HERE
+    & _ORDINARY
+    & Q(finish_reason=FinishReason.SOLUTION, solution__verdict=Verdict.WRONG),
+    Concern.FLAGGED: _MADE_HERE & _ORDINARY & Q(is_flagged=True),
+    Concern.CONTRADICTED: Q(contradiction__isnull=False),
+}
+
+
+class Raised(NamedTuple):
+    concern: Concern
+    label: int
+    solution: int | None
+
+
+@dataclass
+class Item:
+    """One solution, or one phase 1 label, with every reason to look at it."""
+
+    label: int
+    concerns: list[Concern] = field(default_factory=list)
+
+
+@dataclass
+class Inbox:
+    total: int
+    counts: dict[str, int]
+    pages: int
+    items: list[dict[str, object]]
+
+
+@dataclass
+class Case:
+    problem: Problem
+    solution: Solution | None
+    labels: list[Label]
+    concerns: list[Concern]
+    resolved: int | None
+    latest: int
+    is_gold: bool
+
+
+def open_concerns(labels: LabelQuerySet) -> Iterator[Raised]:
+    """A disagreement is raised once, on the first label of its solution."""
+    live = labels.kept().filter(problem__is_retired=False)
+    yield from (Raised(Concern.DISAGREEMENT, *row) for row in _disagreements(live))
+    for concern, raises in _RAISES.items():
+        dismissed = Dismissal.objects.filter(label=OuterRef("pk"), concern=concern)
+        rows = live.filter(raises, ~Exists(dismissed)).values_list("pk", "solution")
+        yield from (Raised(concern, *row) for row in rows)
+
+
+def inbox_items(project: Project) -> list[Item]:
+    """Oldest first."""
+    items: dict[tuple[int | None, int | None], Item] = {}
+    for concern, label, solution in open_concerns(Label.objects.filter(project=project)):
+        item = items.setdefault((solution, None if solution else label), Item(label))
+        item.label = min(item.label, label)
+        if concern not in item.concerns:
+            item.concerns.append(concern)
+    return sorted(items.values(), key=lambda item: item.label)
+
+
+def inbox(project: Project, concern: str | None = None, page: int = 1) -> Inbox:
+    everything = inbox_items(project)
+    chosen = [item for item in everything if concern is None or concern in item.concerns]
+    shown = chosen[(page - 1) * PAGE : page * PAGE]
+    rows = Label.objects.filter(pk__in=[item.label for item in shown])
+    details = {row[0]: row[1:] for row in rows.values_list("pk", "problem__text", "created_at")}
+    return Inbox(
+        total=len(everything),
+        counts={one.value: sum(one in item.concerns for item in everything) for one in Concern},
+        pages=-(-len(chosen) // PAGE),
+        items=[
+            vars(item) | dict(zip(("problem", "since"), details[item.label], strict=True)) for item in shown
+        ],
+    )
+
+
+def labels_beside(label: Label) -> LabelQuerySet:
+    """Every label of the same solution. A phase 1 label stands alone."""
+    return Label.objects.filter(Q(solution=label.solution_id) if label.solution_id else Q(pk=label.pk))
+
+
+def case_of(label: Label) -> Case:
+    labels = labels_beside(label)
+    latest = labels.aggregate(latest=Max("pk"))["latest"]  # read first, so that it covers no unseen label
+    concerns = list(open_concerns(labels))
+    # Everyone answers gold, so those answers are shown only where they report something.
+    shown = labels.current().filter(_ORDINARY | Q(pk__in=[label.pk, *(one.label for one in concerns)]))
+    return Case(
+        problem=label.problem,
+        solution=label.solution,
+        labels=list(shown.select_related("user", "contradiction__model").order_by("pk")),
+        concerns=list(dict.fromkeys(one.concern for one in concerns)),
+        latest=latest,
+        resolved=labels.resolved().values_list("pk", flat=True).first(),
+        is_gold=label.project.gold.live().filter(task__solution__labels=label).exists(),
+    )
+
+
+def _disagreements(labels: LabelQuerySet) -> QuerySet[Label, tuple[int, int]]:
+    """The solutions that `resolved` leaves without a label because people differ."""
+    final = Label.objects.current().filter(source=Label.Source.REVIEW, solution__isnull=False)
+    by_people = labels.finished().filter(solution__isnull=False).exclude(source=Label.Source.MODEL)
+    by_solution = by_people.exclude(solution__in=final.values("solution")).values("solution")
+    spread = by_solution.annotate(first=Min("pk"), low=Min(FIRST_ERROR)).filter(low__lt=Max(FIRST_ERROR))
+    return spread.values_list("first", "solution")
