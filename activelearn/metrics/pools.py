@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from activelearn.answers import Grader
 from activelearn.metrics.drawing import NO_VOTE, Floats, best_of_n, pass_at_n, vote_at_n
@@ -64,18 +65,26 @@ class Pool:
 class Curves(Struct, kw_only=True):
     """For some problems: the share solved, and its 95% interval, by method and N."""
 
+    name: str
     problems: int
     best_of_n: dict[str, dict[int, float]]
     intervals: dict[str, dict[int, tuple[float, float]]]
 
 
 class PoolReport(Curves, kw_only=True):
-    """The curves over all problems, and over parts of them. `tags` is keyed by tag, then by value."""
+    """The curves over all problems, and over parts of them: a tag has one for each of its values."""
 
     samples: int
     smallest_pool: int
-    difficulty: dict[str, Curves]
-    tags: dict[str, dict[str, Curves]]
+    difficulty: list[Curves]
+    tags: dict[str, list[Curves]]
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the curves should keep in mind."""
+        if self.smallest_pool == max(self.best_of_n[PASS]):
+            return []
+        return [f"Pools differ in size, from {self.smallest_pool:,} up. One smaller than N is drawn whole."]
 
 
 def evaluate_pools(pools: Sequence[Pool], progress: Progress = SILENT) -> PoolReport:
@@ -92,18 +101,15 @@ def evaluate_pools(pools: Sequence[Pool], progress: Progress = SILENT) -> PoolRe
             progress.advance()
     by_method = {name: np.array([one[name] for one in solved]) for name in METHOD_NAMES if name in solved[0]}
 
-    def curves(problems: Sequence[int]) -> Curves:
-        return _curves({method: table[problems] for method, table in by_method.items()}, sizes)
+    def curves(name: str, problems: Sequence[int]) -> Curves:
+        return _curves(name, {method: table[problems] for method, table in by_method.items()}, sizes)
 
-    overall = curves(range(len(pools)))
     return PoolReport(
-        problems=len(pools),
-        best_of_n=overall.best_of_n,
-        intervals=overall.intervals,
+        **asdict(curves("All", range(len(pools)))),
         samples=sum(len(pool.answers) for pool in pools),
         smallest_pool=min(len(pool.answers) for pool in pools),
-        difficulty={name: curves(part) for name, part in _quintiles(pools).items()},
-        tags={tag: {value: curves(part) for value, part in parts} for tag, parts in _by_tag(pools).items()},
+        difficulty=[curves(*part) for part in _quintiles(pools).items()],
+        tags={tag: [curves(*part) for part in parts] for tag, parts in _by_tag(pools).items()},
     )
 
 
@@ -140,12 +146,13 @@ def _vote_groups(pool: Pool, grader: Grader, progress: Progress) -> list[int]:
     return [NO_VOTE if answer is None else numbers[keys[answer]] for answer in pool.answers]
 
 
-def _curves(by_method: dict[str, Floats], sizes: list[int]) -> Curves:
+def _curves(name: str, by_method: dict[str, Floats], sizes: list[int]) -> Curves:
     estimates = {
         method: dict(zip(sizes, map(mean_interval, table.T), strict=True))
         for method, table in by_method.items()
     }
     return Curves(
+        name=name,
         problems=len(by_method[PASS]),
         best_of_n={method: {n: one.value for n, one in curve.items()} for method, curve in estimates.items()},
         intervals={
@@ -170,12 +177,12 @@ def _by_tag(pools: Sequence[Pool]) -> dict[str, list[tuple[str, list[int]]]]:
         for tag, value in pool.tags.items():
             parts[tag][value].append(index)
     return {
-        tag: sorted(values.items(), key=lambda part: natural_order(part[0]))
+        tag: sorted(values.items(), key=lambda part: _natural_order(part[0]))
         for tag, values in sorted(parts.items())
         if len(values) <= MOST_TAG_VALUES and any(len(part) > 1 for part in values.values())
     }
 
 
-def natural_order(name: str) -> str:
+def _natural_order(name: str) -> str:
     """Sort "Level 2" before "Level 10"."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

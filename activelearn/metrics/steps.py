@@ -1,7 +1,7 @@
 """Judge a PRM's step scores against people's labels: first-error F1, AUC and calibration."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -73,7 +73,7 @@ def evaluate_steps(test: Sequence[Judged], validation: Sequence[Judged] = ()) ->
         else None,
         accuracy_with_error=_mean_where(has_error == 1, hits, problems),
         accuracy_without_error=_mean_where(has_error == 0, hits, problems),
-        auc=_auc(scores, is_right, step_problems) if _has_both(is_right) else None,
+        auc=bootstrap(weighted_auc(scores, is_right), step_problems) if _has_both(is_right) else None,
         calibration_error=sum(one.steps * abs(one.predicted - one.observed.value) for one in bins)
         / len(scores),
         calibration=bins,
@@ -92,8 +92,8 @@ def _mean_where(
     )
 
 
-def _auc(scores: Floats, is_right: Floats, problems: list[Hashable]) -> Estimate:
-    """Give the chance that a step that is not wrong outscores a wrong one. A tie counts half."""
+def weighted_auc(scores: Floats, is_right: Floats) -> Callable[[Floats], float]:
+    """Give a function from a weight for each step to the chance that a right step outscores a wrong one."""
     ranks = np.unique(scores, return_inverse=True)[1]
 
     def auc(weights: Floats) -> float:
@@ -101,7 +101,7 @@ def _auc(scores: Floats, is_right: Floats, problems: list[Hashable]) -> Estimate
         pairs = right.sum() * wrong.sum()
         return float(right @ (wrong.cumsum() - wrong / 2) / pairs) if pairs else math.nan
 
-    return bootstrap(auc, problems)
+    return auc
 
 
 def _calibration(scores: Floats, is_right: Floats, problems: list[Hashable]) -> list[CalibrationBin]:
