@@ -2,6 +2,7 @@
 
 from labeler.models.accounts import ApiToken, Invitation, SignInLink, User
 from labeler.models.audit import Actor, AuditEntry, System
+from labeler.models.evaluations import Evaluation
 from labeler.models.generation import CandidateRequest, Sample, Sampling
 from labeler.models.guides import Guide
 from labeler.models.labels import Label, SetAside
@@ -24,6 +25,7 @@ __all__ = [
     "Concern",
     "Contradiction",
     "Dismissal",
+    "Evaluation",
     "Gold",
     "Guide",
     "Invitation",
