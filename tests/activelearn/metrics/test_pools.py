@@ -51,10 +51,10 @@ def test_problems_are_split_by_pass_rate_and_by_each_tag_that_is_not_an_id():
         for right in [2, 0, 4, 1, 3]
     ]
     report = evaluate_pools(pools)
-    assert [part.best_of_n["pass"][1] for part in report.difficulty.values()] == [1, 0.75, 0.5, 0.25, 0]
+    assert [part.best_of_n["pass"][1] for part in report.difficulty] == [1, 0.75, 0.5, 0.25, 0]
     assert list(report.tags) == ["level"]
-    levels = report.tags["level"].items()
-    assert [(name, part.problems, part.best_of_n["pass"][4]) for name, part in levels] == [
+    levels = report.tags["level"]
+    assert [(part.name, part.problems, part.best_of_n["pass"][4]) for part in levels] == [
         ("2", 4, 1),
         ("10", 1, 0),
     ]

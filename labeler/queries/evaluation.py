@@ -1,0 +1,71 @@
+"""What a project's models are evaluated on."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+
+from django.db.models import QuerySet
+
+from activelearn.metrics import Judged, Pool, step_score
+from activelearn.metrics.pools import PRM, RULE_SCORERS
+from activelearn.metrics.rules import scores_by_rule
+from activelearn.progress import Progress
+from activelearn.records import Split, Verdict
+from labeler.models import Label, Model, Project, Score, Solution
+
+
+def held_out_samples(project: Project) -> QuerySet[Solution]:
+    """Leave out solutions that came with a label: someone chose those, so they are no uniform sample."""
+    imported = project.labels.filter(source=Label.Source.IMPORT, solution__isnull=False)
+    solutions = project.solutions.filter(problem__split=Split.TEST, problem__is_retired=False)
+    graded = solutions.filter(verdict__isnull=False).exclude(verdict=Verdict.NO_REFERENCE)
+    return graded.exclude(pk__in=imported.values("solution"))
+
+
+def judging_labels(project: Project, split: Split) -> QuerySet[Label]:
+    labels = project.labels.resolved().filter(problem__split=split, problem__is_retired=False)
+    return labels.filter(solution__isnull=False, is_flagged=False)
+
+
+def held_out_pools(project: Project, models: Sequence[Model], progress: Progress) -> list[Pool]:
+    """Give a pool for each test problem. A solution that was drawn three times is in it three times."""
+    samples = held_out_samples(project).order_by("problem", "pk")
+    rows = samples.values_list("problem", "pk", "answer", "verdict", "times_sampled")
+    tags = dict(project.problems.filter(split=Split.TEST).values_list("pk", "tags"))
+    progress.stage("Gathering scores", samples.count())
+    pools = []
+    for problem, solutions in groupby(rows.iterator(), itemgetter(0)):
+        scores = _scores_by_solution(problem, models)
+        pools.append(pool := Pool({tag: str(value) for tag, value in tags[problem].items()}))
+        for _, pk, answer, verdict, times in solutions:
+            # A lead may have set `correct` on a solution in which the grader found no answer.
+            answer = answer or ("unmarked" if verdict == Verdict.CORRECT else None)
+            for _ in range(times):
+                pool.add(answer, verdict == Verdict.CORRECT, scores.get(pk, {}))
+            progress.advance()
+    return pools
+
+
+def judged_solutions(model: Model, labels: QuerySet[Label]) -> list[Judged]:
+    """Pair each label with the model's step scores, where it has them."""
+    scored = model.scores.filter(solution__in=labels.values("solution"), steps__isnull=False)
+    steps = dict(scored.values_list("solution", "steps").iterator())
+    rows = labels.order_by("pk").values_list("solution", "problem", "first_error")
+    return [
+        Judged(problem, [step_score(step) for step in steps[solution] or ()], first_error)
+        for solution, problem, first_error in rows
+        if (first_error or 0) < len(steps.get(solution) or ())
+    ]
+
+
+def _scores_by_solution(problem: int, models: Sequence[Model]) -> dict[int, dict[str, float]]:
+    kinds = {model.pk: model.kind for model in models}
+    rows = Score.objects.filter(solution__problem=problem, model__in=kinds)
+    found: dict[int, dict[str, float]] = {}
+    for solution, model, value, steps in rows.values_list("solution", "model", "value", "steps"):
+        scores = found.setdefault(solution, {})
+        if steps and kinds[model] == PRM:
+            by_rule = scores_by_rule([step_score(step) for step in steps], [step[2] for step in steps])
+            scores |= zip(RULE_SCORERS, by_rule, strict=True)
+        scores[kinds[model]] = value
+    return found

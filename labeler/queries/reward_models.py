@@ -1,0 +1,76 @@
+"""A project's models, the solutions that they scored, and their checkpoints."""
+
+import zipfile
+from collections.abc import Iterator
+from io import BytesIO, UnsupportedOperation
+from typing import Any
+
+from django.db.models import QuerySet
+
+from activelearn.metrics import step_score
+from labeler.models import Model, Project, Score
+
+CHUNK_BYTES = 1 << 20
+
+
+def project_models(project: Project) -> QuerySet[Model]:
+    return project.models.select_related("evaluation").order_by("-pk")
+
+
+def scored_solution(model: Model, verdict: str | None, lowest_first: bool, rank: int) -> dict[str, Any]:
+    """Give the solution at `rank`, from 1, in the order of the model's scores, and how many there are."""
+    scores = model.scores.filter(solution__verdict=verdict) if verdict else model.scores.all()
+    ranked = scores.order_by("value" if lowest_first else "-value", "solution").values_list("pk", flat=True)
+    score = (
+        Score.objects.filter(pk__in=list(ranked[rank - 1 : rank])).select_related("solution__problem").first()
+    )
+    return {"count": scores.count(), "solution": score and _shaded(score)}
+
+
+def checkpoint_archive(model: Model) -> Iterator[bytes]:
+    """Stream the checkpoint as a zip file. Weights do not compress, and may not fit in memory."""
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w") as archive:
+        for path in sorted(filter(lambda path: path.is_file(), model.path.rglob("*"))):
+            entry = zipfile.ZipInfo.from_file(path, f"{model.name}/{path.relative_to(model.path)}")
+            with path.open("rb") as source, archive.open(entry, "w") as target:
+                while chunk := source.read(CHUNK_BYTES):
+                    target.write(chunk)
+                    yield pipe.drain()
+    yield pipe.drain()
+
+
+def _shaded(score: Score) -> dict[str, Any]:
+    solution = score.solution
+    label = solution.labels.resolved().order_by("pk").last()
+    ratings, probabilities = label.content.ratings if label else [], score.steps or []
+    steps = [
+        {
+            "text": text,
+            "score": step_score(probabilities[index]) if index < len(probabilities) else None,
+            "rating": ratings[index] if index < len(ratings) else None,
+        }
+        for index, text in enumerate(solution.steps)
+    ]
+    return {
+        "problem": solution.problem.text,
+        "reference_answer": solution.problem.reference_answer,
+        "split": solution.problem.split,
+        "answer": solution.answer,
+        "verdict": solution.verdict,
+        "score": score.value,
+        "steps": steps,
+    }
+
+
+class _Pipe(BytesIO):
+    """A buffer that refuses to seek, so that `zipfile` never goes back to what was already sent."""
+
+    def tell(self) -> int:
+        raise UnsupportedOperation
+
+    def drain(self) -> bytes:
+        written = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return written
