@@ -15,6 +15,7 @@ API_MODULES = [
     "history",
     "imports",
     "labeling",
+    "model_runs",
     "projects",
     "review",
     "reward_models",
