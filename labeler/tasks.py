@@ -10,10 +10,10 @@ from celery import signals
 from django.db import DatabaseError, close_old_connections, connection
 
 from labeler import actions
-from labeler.actions import heartbeat, runs
+from labeler.actions import automation, heartbeat, runs
 from labeler.broker import PERFORM_RUN, app
 
-SWEEP_SECONDS = 15
+SWEEP_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
@@ -41,8 +41,11 @@ def sweep_until_shutdown(worker: str, queue: str) -> None:
             close_old_connections()
             runs.mark_worker_alive(worker, queue)
             runs.recover_runs()
+            automation.advance_automatic_projects()
         except DatabaseError as error:
             logger.warning("The sweep waits for the database: %s", error)
+        except Exception:
+            logger.exception("A sweep failed")  # and the next one must still happen
         heartbeat.shutting_down.wait(SWEEP_SECONDS)
 
 

@@ -19,6 +19,7 @@ API_MODULES = [
     "projects",
     "review",
     "reward_models",
+    "rounds",
     "runs",
     "sessions",
     "standing",

@@ -1,32 +1,22 @@
-"""Selecting a batch and putting it in the queue."""
+"""Putting a batch in the queue, and changing one that is there.
 
-import secrets
-from typing import Annotated
+Each action locks the project's row, so that two batches never pick the same solution.
+"""
+
+from itertools import takewhile
 
 import msgspec
 import numpy as np
 from django.db import transaction
-from msgspec import Meta, Struct
+from django.db.models import QuerySet
 
 from activelearn.errors import UserError
-from activelearn.records import Split
-from activelearn.selection import DEFAULT_STRATEGY, STRATEGIES, Pick, Pool, Reason, Settings, select, uniform
-from labeler.models import Batch, Model, Project, Run, Slot, Task
-from labeler.queries import pool as pools
+from labeler.actions.slots import add_slots
+from labeler.errors import Conflict
+from labeler.models import Batch, Project, Run, Slot, Task
+from labeler.queries.draws import BatchRequest, Draw, draw_batch
+from labeler.queries.pool import selecting_model
 from labeler.queries.progress import last_generation
-
-EVALUATION = "evaluation"  # a uniform draw from the test split, which is never trained on
-STRATEGY_NAMES = [*STRATEGIES, EVALUATION]
-MAX_SIZE = 1_000_000
-MAX_SEED = 2**32 - 1
-
-
-class BatchRequest(Struct, kw_only=True):
-    size: Annotated[int, Meta(ge=1, le=MAX_SIZE)]
-    strategy: str = DEFAULT_STRATEGY
-    seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = msgspec.field(
-        default_factory=lambda: secrets.randbelow(10**6)
-    )
 
 
 class NothingToPick(UserError):
@@ -35,77 +25,103 @@ class NothingToPick(UserError):
 
 @transaction.atomic
 def open_batch(project: Project, request: BatchRequest, *, run: Run | None = None) -> Batch:
-    """Select with the scores there are, and open the batch beside those already open.
-
-    Locks the project's row, so that two batches never pick the same solution.
-    """
-    project = Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-    model = pools.selecting_model(project) if project.phase == 2 else None
-    pool = _pool(project, request.strategy, model)
-    settings = Settings()
-    picks = select(pool, request.size, STRATEGIES.get(request.strategy, uniform), request.seed, settings)
-    if not picks:
-        raise NothingToPick(f"No batch was opened: {_shortage(project, request.strategy, 0)}")
-    note = _method(picks, request.strategy, model)
-    if len(picks) < request.size:
-        reason = _shortage(project, request.strategy, len(pool) - len(picks))
-        note += f" It has {len(picks)} tasks, not {request.size}: {reason}"
+    """Select with the scores there are, and open the batch beside those already open."""
+    project = lock_project(project.pk)
+    draw = draw_batch(project, request, selecting_model(project))
+    if not draw.picks:
+        raise NothingToPick(draw.note)
+    overlap = {"overlap": project.overlap, "overlap_share": project.overlap_share}
     batch = project.batches.create(
         generation=last_generation(project) + 1,
         strategy=request.strategy,
-        settings={"size": request.size, "overlap": project.overlap, **msgspec.to_builtins(settings)},
+        settings={"size": request.size, **overlap, **msgspec.to_builtins(draw.settings)},
         seed=request.seed,
-        model=model,
+        model=draw.model,
         run=run,
-        note=note,
+        note=draw.note,
     )
-    _queue(batch, pool, picks)
+    _queue(batch, draw)
     return batch
 
 
-def _pool(project: Project, strategy: str, model: Model | None) -> Pool:
-    splits = [Split.TEST] if strategy == EVALUATION else pools.SELECTABLE
-    if project.phase == 1:
-        return pools.problem_pool(pools.unqueued_problems(project, splits))
-    return pools.solution_pool(pools.unlabeled_solutions(project, splits), model)
+@transaction.atomic
+def set_batch_state(batch: Batch, state: Batch.State) -> None:
+    """Pause, resume or close. Whoever has one of its tasks open can still submit it.
+
+    Closing gives the solutions that nobody has been served back to the pool.
+    """
+    _lock_unclosed(batch)
+    batch.state = state
+    batch.save(update_fields=["state"])
+    slots = Slot.objects.filter(task__batch=batch, state__in=[Slot.State.WANTED, Slot.State.WITHHELD])
+    slots.update(state=Slot.State.WANTED if state == Batch.State.OPEN else Slot.State.WITHHELD)
+    if state == Batch.State.CLOSED:
+        _remove(_unserved(batch))
 
 
-def _queue(batch: Batch, pool: Pool, picks: list[Pick]) -> None:
-    project = batch.project
-    rows = np.searchsorted(pool.ids, [pick.id for pick in picks])  # a pool comes sorted by id
+@transaction.atomic
+def resize_batch(batch: Batch, size: int) -> None:
+    """Draw more tasks as the batch was drawn, or take back the last of those that nobody has been served."""
+    _lock_unclosed(batch)
+    now = batch.tasks.count()
+    if size > now:
+        request = BatchRequest(size=size - now, strategy=batch.strategy, seed=batch.seed + now)
+        draw = draw_batch(batch.project, request, batch.model)
+        if not draw.picks:
+            raise NothingToPick(draw.note)
+        _queue(batch, draw)
+        set_batch_state(batch, Batch.State(batch.state))
+    elif size < now:
+        unserved = _unserved(batch)
+        if (served := now - unserved.count()) > size:
+            raise UserError(f"{served:,} of its tasks have been served, so it cannot be smaller than that.")
+        _remove(unserved.filter(pk__gte=unserved.order_by("-pk")[now - size - 1].pk))
+    if size != now:
+        batch.note += f" Resized from {now:,} to {batch.tasks.count():,}."
+        batch.save(update_fields=["note"])
+
+
+def lock_project(project_id: int) -> Project:
+    return Project.objects.select_for_update(no_key=True).get(pk=project_id)
+
+
+def _lock_unclosed(batch: Batch) -> None:
+    lock_project(batch.project_id)
+    batch.refresh_from_db()
+    if batch.state == Batch.State.CLOSED:
+        raise Conflict(f"Generation {batch.generation} is closed. Open a new batch instead.")
+
+
+def _queue(batch: Batch, draw: Draw) -> None:
+    probabilities = draw.step_probabilities()
     tasks = [
         Task(
             batch=batch,
-            problem_id=int(pool.problems[row]),
-            solution_id=pick.id if project.phase == 2 else None,
+            problem_id=problem,
+            solution_id=pick.id if draw.project.phase == 2 else None,
             reason=pick.reason,
-            score=None if np.isnan(pool.scores[row]) else float(pool.scores[row]),
+            score=None if np.isnan(score) else score,
+            steps_passed=_steps_passed(probabilities[pick.id]) if pick.id in probabilities else None,
         )
-        for pick, row in zip(picks, rows, strict=True)
+        for pick, problem, score in zip(
+            draw.picks, draw.picked.problems.tolist(), draw.picked.scores.tolist(), strict=True
+        )
     ]
-    Task.objects.bulk_create(tasks, batch_size=2000)
-    slots = [
-        Slot(project=project, task=task, position=task.pk) for task in tasks for _ in range(project.overlap)
-    ]
-    Slot.objects.bulk_create(slots, batch_size=2000)
+    add_slots(batch, Task.objects.bulk_create(tasks, batch_size=2000))
 
 
-def _method(picks: list[Pick], strategy: str, model: Model | None) -> str:
-    reasons = {pick.reason for pick in picks}
-    if strategy == EVALUATION:
-        return "Drawn at random from the test split. Its labels are never trained on."
-    if model and reasons & {Reason.CONVINCING_WRONG, Reason.CONVINCING}:
-        among = "wrong answers first" if Reason.CONVINCING_WRONG in reasons else "as no wrong answer is left"
-        return f"The solutions that {model.name} finds most convincing, {among}."
-    if Reason.RANDOM_WRONG in reasons:
-        cause = f"{model.name} has scored none of what is left" if model else "there is no model yet"
-        return f"Drawn at random, mostly from wrong answers, because {cause}."
-    return "Drawn at random."
+def _steps_passed(probabilities: list[list[float]]) -> int:
+    return len(list(takewhile(lambda step: step[0] <= 0.5, probabilities)))
 
 
-def _shortage(project: Project, strategy: str, unscored: int) -> str:
-    if unscored:
-        return f"the other {unscored:,} solutions have no score. Score more of the pool."
-    things = "problem" if project.phase == 1 else "solution"
-    where = "in the test split" if strategy == EVALUATION else "outside the test split"
-    return f"no {things} {where} is left that is not labeled or queued. Import or generate more."
+def _unserved(batch: Batch) -> QuerySet[Task]:
+    # Waits for claims that are under way, and keeps new ones off, so that a served task is never removed.
+    list(
+        Slot.objects.filter(task__batch=batch).select_for_update(of=["self"]).order_by("pk").values_list("pk")
+    )
+    return batch.tasks.filter(assignments=None, gold=None).exclude(slots__holder__isnull=False)
+
+
+def _remove(tasks: QuerySet[Task]) -> None:
+    Slot.objects.filter(task__in=tasks).delete()
+    Task.objects.filter(pk__in=tasks).delete()

@@ -12,6 +12,7 @@ from labeler.models.quality import Gold, Standing
 from labeler.models.queue import Assignment, Batch, Slot, Task
 from labeler.models.review import Concern, Contradiction, Dismissal
 from labeler.models.reward_models import Model, Score
+from labeler.models.rounds import Automation, Check
 from labeler.models.runs import LogLine, Run, Worker
 
 __all__ = [
@@ -19,9 +20,11 @@ __all__ = [
     "ApiToken",
     "Assignment",
     "AuditEntry",
+    "Automation",
     "Batch",
     "Candidate",
     "CandidateRequest",
+    "Check",
     "Concern",
     "Contradiction",
     "Dismissal",

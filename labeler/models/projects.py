@@ -1,9 +1,11 @@
 """Projects, their settings, and who works on them."""
 
+import msgspec
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from activelearn.selection import Settings
 from activelearn.training_settings import TrainingSettings
 from labeler.models.accounts import User
 
@@ -140,6 +142,12 @@ class Project(models.Model):
             lora_rank=self.lora_rank,
             gradient_checkpointing=self.gradient_checkpointing,
         )
+
+    @property
+    def selection_settings(self) -> Settings:
+        mix = {"convincing_wrong": 1 - self.uncertainty_share, "uncertainty": self.uncertainty_share}
+        names = ("control_share", "wrong_share", "per_problem", "top", "per_minute")
+        return msgspec.convert({name: getattr(self, name) for name in names} | {"mix": mix}, Settings)
 
     def role_of(self, user: User) -> Role | None:
         if user.is_admin:

@@ -1,6 +1,7 @@
 """What a batch may be drawn from."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet
@@ -10,16 +11,14 @@ from activelearn.selection import Pool
 from labeler.models import Label, Model, Problem, Project, Score, Solution, Task
 
 SELECTABLE = (Split.TRAIN, Split.VALIDATION)
-_COLUMNS = np.dtype(
-    [("ids", "i8"), ("problems", "i8"), ("is_wrong", "?"), ("is_validation", "?"), ("scores", "f8")]
-)
+IDS_PER_QUERY = 10_000
+_ROW = np.dtype([("ids", "i8"), ("problems", "i8"), ("is_wrong", "?"), ("is_validation", "?")])
+_SCORE = np.dtype([("ids", "i8"), ("scores", "f8"), ("doubts", "f8"), ("steps_to_read", "f8")])
 
 
 def unlabeled_solutions(project: Project, splits: Iterable[Split] = SELECTABLE) -> QuerySet[Solution]:
     """Solutions that have never been queued, and that nobody has labeled."""
-    labels = (
-        Label.objects.current().filter(solution=OuterRef("pk")).exclude(finish_reason=FinishReason.GIVE_UP)
-    )
+    labels = Label.objects.kept().filter(solution=OuterRef("pk")).exclude(finish_reason=FinishReason.GIVE_UP)
     solutions = project.solutions.filter(problem__split__in=splits, problem__is_retired=False, task=None)
     return solutions.filter(~Exists(labels)).order_by("pk")
 
@@ -31,17 +30,20 @@ def unqueued_problems(project: Project, splits: Iterable[Split] = SELECTABLE) ->
 
 
 def solution_pool(solutions: QuerySet[Solution], model: Model | None) -> Pool:
-    scores = dict(model.scores.values_list("solution", "value").iterator()) if model else {}
-    rows = solutions.values_list("pk", "problem", "verdict", "problem__split").iterator()
+    rows = solutions.values_list("pk", "problem", "verdict", "problem__split").iterator(IDS_PER_QUERY)
+    scores = model.scores.values_list("solution", "value", "doubt", "steps_to_read") if model else None
     return _pool(
-        (pk, problem, verdict == Verdict.WRONG, split == Split.VALIDATION, scores.get(pk, np.nan))
-        for pk, problem, verdict, split in rows
+        (
+            (pk, problem, verdict == Verdict.WRONG, split == Split.VALIDATION)
+            for pk, problem, verdict, split in rows
+        ),
+        scores.iterator(IDS_PER_QUERY) if scores is not None else (),
     )
 
 
 def problem_pool(problems: QuerySet[Problem]) -> Pool:
-    rows = problems.values_list("pk", "split").iterator()
-    return _pool((pk, pk, False, split == Split.VALIDATION, np.nan) for pk, split in rows)
+    rows = problems.values_list("pk", "split").iterator(IDS_PER_QUERY)
+    return _pool(((pk, pk, False, split == Split.VALIDATION) for pk, split in rows), ())
 
 
 def selecting_model(project: Project) -> Model | None:
@@ -50,6 +52,21 @@ def selecting_model(project: Project) -> Model | None:
     return project.active_model or imported.order_by("pk").last()
 
 
-def _pool(rows: Iterable[tuple[int, int, bool, bool, float]]) -> Pool:
-    table = np.fromiter(rows, _COLUMNS)
-    return Pool(**{name: table[name] for name in _COLUMNS.names or ()})
+def values_by_id(rows: QuerySet[Any], key: str, value: str, ids: list[int]) -> dict[int, Any]:
+    """One column of the rows with these ids. In parts, as SQLite limits a query's parameters."""
+    parts = (ids[start : start + IDS_PER_QUERY] for start in range(0, len(ids), IDS_PER_QUERY))
+    return {
+        pk: one for part in parts for pk, one in rows.filter(**{f"{key}__in": part}).values_list(key, value)
+    }
+
+
+def _pool(rows: Iterable[tuple[int, int, bool, bool]], scores: Iterable[tuple[Any, ...]]) -> Pool:
+    table, scored = np.fromiter(rows, _ROW), np.fromiter(scores, _SCORE)
+    _, in_table, in_scored = np.intersect1d(
+        table["ids"], scored["ids"], assume_unique=True, return_indices=True
+    )
+    columns = {name: table[name] for name in _ROW.names or ()}
+    for name in ("scores", "doubts", "steps_to_read"):
+        columns[name] = np.full(len(table), np.nan)
+        columns[name][in_table] = scored[name][in_scored]
+    return Pool(**columns)

@@ -62,7 +62,11 @@ def last_generation(project: Project) -> int:
 
 def batches_with_progress(project: Project) -> QuerySet[Batch]:
     """Newest first, each with its `size` in tasks, and its labels `wanted` and `filled`."""
-    slots = Slot.objects.filter(task__batch=OuterRef("pk")).values("task__batch")
+    slots = (
+        Slot.objects.filter(task__batch=OuterRef("pk"))
+        .exclude(state=Slot.State.DROPPED)
+        .values("task__batch")
+    )
 
     def count(rows: QuerySet[Slot, object]) -> Coalesce:
         return Coalesce(Subquery(rows.annotate(n=Count("pk")).values("n"), IntegerField()), 0)

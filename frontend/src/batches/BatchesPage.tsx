@@ -1,5 +1,69 @@
-import { Page } from "../ui";
+import { Link, useParams } from "react-router";
+import { type Batch, useBatches } from "../api/batches";
+import { isUnfinished, useRuns } from "../api/runs";
+import { useProject } from "../shell/context";
+import { NotFound } from "../shell/dead-ends";
+import { count, Loaded, Page, Table, words } from "../ui";
+import { BatchPage } from "./BatchPage";
+import { NextBatch } from "./NextBatch";
+import { NextRound, RoundPanel } from "./NextRound";
 
 export default function BatchesPage() {
-  return <Page title="Batches" />;
+  const generation = useParams()["*"];
+  return (
+    <Loaded query={useBatches(useProject().slug)}>
+      {(batches) => {
+        if (!generation) return <AllBatches batches={batches} />;
+        const batch = batches.find((one) => String(one.generation) === generation);
+        return batch ? <BatchPage batch={batch} /> : <NotFound />;
+      }}
+    </Loaded>
+  );
+}
+
+function AllBatches({ batches }: { batches: Batch[] }) {
+  const { slug, role } = useProject();
+  const round = useRuns(slug, "round").data?.[0];
+  const isAdmin = role === "admin";
+  return (
+    <Page
+      title="Batches"
+      intro="A batch is the solutions picked for people to label next. Each is one generation."
+    >
+      {round && <RoundPanel key={round.id} id={round.id} />}
+      <Table
+        label="Batches"
+        rows={batches}
+        rowKey={(batch) => batch.generation}
+        columns={[
+          {
+            title: "Batch",
+            className: "nowrap",
+            cell: ({ generation }) => (
+              <Link to={`/projects/${slug}/batches/${generation}`}>Generation {generation}</Link>
+            ),
+          },
+          { title: "How it was picked", cell: (batch) => batch.note },
+          { title: "State", cell: stateOf },
+          { title: "Labels", className: "batch-progress", cell: (batch) => <Labeled batch={batch} /> },
+        ]}
+        empty={isAdmin ? "No batch yet. Open the first below." : "No batch yet. An admin opens them."}
+      />
+      {isAdmin && <NextBatch />}
+      {isAdmin && <NextRound isRunning={round !== undefined && isUnfinished(round)} />}
+    </Page>
+  );
+}
+
+function stateOf({ state, filled, wanted }: Batch): string {
+  return state === "open" && filled >= wanted ? "Done" : words(state);
+}
+
+function Labeled({ batch: { filled, wanted } }: { batch: Batch }) {
+  return (
+    <>
+      {count(filled)} of {count(wanted)}
+      <progress aria-label="Labeled" value={filled} max={wanted} />
+    </>
+  );
 }

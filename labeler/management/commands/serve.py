@@ -13,6 +13,7 @@ from django.db import connection
 from activelearn.errors import UserError
 from labeler import home
 from labeler.actions.accounts import first_admin_link
+from labeler.actions.demo import ensure_demo
 from labeler.broker import DEFAULT_QUEUE, GPU_QUEUE
 from labeler.management.base import StepmarkCommand
 from labeler.management.processes import Children, worker_command
@@ -38,6 +39,8 @@ class Command(StepmarkCommand):
             home.remember_address(settings.STEPMARK_HOME, settings.STEPMARK_URL)
             if host in EVERY_ADDRESS:
                 self.stderr.write("To let other machines in, set STEPMARK_URL to the address that they use.")
+        if options["demo"]:
+            ensure_demo()
         link = first_admin_link(always=options["demo"])
         connection.close()
 

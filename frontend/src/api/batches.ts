@@ -1,0 +1,48 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { api, dataOf, type Schemas } from "./client";
+import { inProject } from "./projects";
+
+export type Batch = Schemas["BatchOutput"];
+export type BatchRequest = Schemas["BatchInputRequest"];
+export type Preview = Schemas["BatchPreview"];
+export type Pick = Schemas["PickOutput"];
+
+export function useBatches(slug: string) {
+  return useQuery({
+    queryKey: [slug, "batches"],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/batches", inProject(slug))),
+    refetchInterval: 5000,
+  });
+}
+
+export function usePicks(slug: string, generation: number) {
+  const params = { path: { slug, generation } };
+  return useQuery({
+    queryKey: [slug, "batches", generation],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/batches/{generation}/picks", { params })),
+  });
+}
+
+export function usePreview(slug: string, body: BatchRequest) {
+  return useQuery({
+    queryKey: [slug, "batch-preview", body],
+    queryFn: () => dataOf(api.POST("/api/v1/projects/{slug}/batch-preview", { ...inProject(slug), body })),
+    placeholderData: keepPreviousData,
+    refetchOnWindowFocus: false,
+  });
+}
+
+export function useOpenBatch(slug: string) {
+  return useMutation({
+    mutationFn: (body: BatchRequest) =>
+      dataOf(api.POST("/api/v1/projects/{slug}/batches", { ...inProject(slug), body })),
+  });
+}
+
+export function useChangeBatch(slug: string, generation: number) {
+  const params = { path: { slug, generation } };
+  return useMutation({
+    mutationFn: (body: Schemas["PatchedBatchChangeRequest"]) =>
+      dataOf(api.PATCH("/api/v1/projects/{slug}/batches/{generation}", { params, body })),
+  });
+}

@@ -1,0 +1,52 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { api, dataOf, type Schemas } from "./client";
+import { inProject } from "./projects";
+
+export type Automation = Schemas["AutomationState"];
+export type Check = Schemas["CheckOutput"];
+export type YieldRow = Schemas["YieldRow"];
+export type Strategy = Automation["settings"]["strategy"];
+
+/** A round's result, as its run stores it. */
+export interface RoundResult {
+  outcome: Check["outcome"];
+  check: string;
+  generation: number | null;
+  note: string;
+}
+
+export function useStartRound(slug: string) {
+  return useMutation({
+    mutationFn: (body: Schemas["RoundInputRequest"]) =>
+      dataOf(api.POST("/api/v1/projects/{slug}/rounds", { ...inProject(slug), body })),
+  });
+}
+
+export function useRoundEstimate(slug: string) {
+  return useQuery({
+    queryKey: [slug, "round-estimate"],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/round-estimate", inProject(slug))),
+  });
+}
+
+export function useAutomation(slug: string) {
+  return useQuery({
+    queryKey: [slug, "automation"],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/automation", inProject(slug))),
+    refetchInterval: 10_000,
+  });
+}
+
+export function useChangeAutomation(slug: string) {
+  return useMutation({
+    mutationFn: (body: Schemas["PatchedAutomationSettingsRequest"]) =>
+      dataOf(api.PATCH("/api/v1/projects/{slug}/automation", { ...inProject(slug), body })),
+  });
+}
+
+export function useEvidence(slug: string) {
+  return useQuery({
+    queryKey: [slug, "evidence"],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/evidence", inProject(slug))),
+  });
+}

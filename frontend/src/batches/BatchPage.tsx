@@ -1,0 +1,97 @@
+import { Link } from "react-router";
+import { type Batch, useChangeBatch, usePicks } from "../api/batches";
+import { useProject } from "../shell/context";
+import {
+  count,
+  ErrorNotice,
+  Figure,
+  Figures,
+  Loaded,
+  moment,
+  Notice,
+  numberOf,
+  Page,
+  Section,
+  words,
+} from "../ui";
+import { Picks } from "./Picks";
+
+export function BatchPage({ batch }: { batch: Batch }) {
+  const { slug, role } = useProject();
+  const picks = usePicks(slug, batch.generation);
+  return (
+    <Page
+      title={`Generation ${batch.generation}`}
+      intro={`Opened ${moment(batch.created_at)}, with seed ${batch.seed}.`}
+      actions={<Link to={`/projects/${slug}/batches`}>All batches</Link>}
+    >
+      <div className="stack">
+        <Notice>{batch.note}</Notice>
+        <Figures>
+          <Figure label="State" value={words(batch.state)} />
+          <Figure label="Tasks" value={count(batch.size)} />
+          <Figure label="Labels" value={`${count(batch.filled)} of ${count(batch.wanted)}`} />
+          <Figure label="Picked by" value={batch.model ?? "No model"} />
+        </Figures>
+        {role === "admin" && batch.state !== "closed" && <Controls batch={batch} />}
+      </div>
+      <Section
+        title="Picks"
+        intro="In the order in which they are served. Labelers see neither reasons nor scores."
+      >
+        <Loaded query={picks}>{(rows) => <Picks picks={rows} size={batch.size} />}</Loaded>
+      </Section>
+    </Page>
+  );
+}
+
+function Controls({ batch }: { batch: Batch }) {
+  const change = useChangeBatch(useProject().slug, batch.generation);
+  const isOpen = batch.state === "open";
+
+  function close() {
+    if (
+      confirm("Close this batch for good? Its labels are kept, and unserved solutions go back to the pool.")
+    ) {
+      change.mutate({ state: "closed" });
+    }
+  }
+
+  return (
+    <>
+      <div className="heading row">
+        <form
+          className="row"
+          onSubmit={(event) => {
+            event.preventDefault();
+            change.mutate({ size: numberOf(new FormData(event.currentTarget), "size") });
+          }}
+        >
+          <input
+            key={batch.size}
+            className="batch-size"
+            aria-label="New size"
+            name="size"
+            type="number"
+            min={1}
+            required
+            defaultValue={batch.size}
+          />
+          <button disabled={change.isPending}>Resize</button>
+        </form>
+        <div className="row">
+          <button
+            disabled={change.isPending}
+            onClick={() => change.mutate({ state: isOpen ? "paused" : "open" })}
+          >
+            {isOpen ? "Pause" : "Resume"}
+          </button>
+          <button disabled={change.isPending} onClick={close}>
+            Close
+          </button>
+        </div>
+      </div>
+      <ErrorNotice error={change.error} />
+    </>
+  );
+}

@@ -1,0 +1,126 @@
+import { useState } from "react";
+import { useNavigate } from "react-router";
+import { type BatchRequest, type Preview, useOpenBatch, usePreview } from "../api/batches";
+import { BarChart } from "../charts";
+import { useProject } from "../shell/context";
+import {
+  count,
+  duration,
+  Fields,
+  Figure,
+  Figures,
+  Form,
+  Input,
+  Loaded,
+  Notice,
+  percent,
+  Section,
+} from "../ui";
+import { REASONS, score } from "./names";
+import { Picks } from "./Picks";
+import { StrategySelect } from "./StrategySelect";
+
+export function NextBatch() {
+  const { slug } = useProject();
+  const navigate = useNavigate();
+  const open = useOpenBatch(slug);
+  // One seed for the preview and the batch, so that what is opened is what was shown.
+  const [request, setRequest] = useState<BatchRequest>(() => ({
+    size: 50,
+    seed: Math.floor(Math.random() * 1e6),
+  }));
+  const [isPreviewing, setPreviewing] = useState(false);
+  const change = (changes: Partial<BatchRequest>) => {
+    setRequest({ ...request, ...changes });
+    setPreviewing(false);
+  };
+  return (
+    <Section
+      title="Open a batch"
+      intro="Picks with the scores there are, at once. It joins the open batches."
+    >
+      <Form
+        submit="Open batch"
+        mutation={open}
+        onSubmit={() =>
+          open.mutate(request, {
+            onSuccess: ({ generation }) => void navigate(`/projects/${slug}/batches/${generation}`),
+          })
+        }
+        aside={
+          <button
+            type="button"
+            onClick={({ currentTarget }) => setPreviewing(currentTarget.form?.reportValidity() ?? false)}
+          >
+            Preview
+          </button>
+        }
+      >
+        <Fields>
+          <Input
+            label="Batch size"
+            help="In solutions."
+            type="number"
+            min={1}
+            required
+            defaultValue={request.size}
+            onChange={({ target }) => change({ size: target.valueAsNumber })}
+          />
+          <StrategySelect withEvaluation onChange={(strategy) => change({ strategy })} />
+        </Fields>
+      </Form>
+      {isPreviewing && <PreviewOf request={request} />}
+    </Section>
+  );
+}
+
+function PreviewOf({ request }: { request: BatchRequest }) {
+  return (
+    <Loaded query={usePreview(useProject().slug, request)}>
+      {(preview) => (
+        <div className="card stack" role="group" aria-label="Preview">
+          <Notice tone={preview.size < request.size ? "warning" : undefined}>{preview.note}</Notice>
+          {preview.size > 0 && <Drawn preview={preview} />}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Drawn({ preview }: { preview: Preview }) {
+  const reasons = Object.entries(REASONS).filter(([reason]) => reason in preview.reasons);
+  return (
+    <>
+      <Figures>
+        <Figure
+          label="Tasks"
+          value={count(preview.size)}
+          detail={reasons
+            .map(([reason, title]) => `${preview.reasons[reason]} ${title.toLowerCase()}`)
+            .join("; ")}
+        />
+        <Figure label="Problems covered" value={count(preview.problems)} />
+        <Figure label="Wrong answers" value={percent(preview.wrong_answers / preview.size)} />
+        <Figure
+          label="Labeling time"
+          value={duration(preview.hours * 3600)}
+          detail={preview.is_own_pace ? "at this team's pace" : "at the paper's pace"}
+        />
+      </Figures>
+      {preview.histogram.length > 0 && (
+        <BarChart
+          title="Scores of the picks and of the pool"
+          xLabel="Score"
+          rows={preview.histogram}
+          category={({ low, high }) => `${score(low)}–${score(high)}`}
+          format={(share) => percent(share)}
+          series={[
+            { name: "Picks", value: ({ picks }) => picks },
+            { name: "Pool", value: ({ pool }) => pool, color: "var(--series-5)" },
+          ]}
+        />
+      )}
+      <Picks picks={preview.picks} size={preview.size} />
+    </>
+  );
+}

@@ -1,0 +1,95 @@
+import { useState } from "react";
+import { Link } from "react-router";
+import { type RoundResult, type Strategy, useRoundEstimate, useStartRound } from "../api/rounds";
+import { RunPanel } from "../runs/RunPanel";
+import { useProject } from "../shell/context";
+import { count, duration, Fields, Form, Input, Notice, numberOf, Section, textOf } from "../ui";
+import { StrategySelect } from "./StrategySelect";
+
+export function NextRound({ isRunning }: { isRunning: boolean }) {
+  const start = useStartRound(useProject().slug);
+  const [cap, setCap] = useState<number>();
+  return (
+    <Section
+      title="Start a round"
+      intro="Trains a model on the labels, checks it, scores the pool, and opens the next batch. Labeling goes on meanwhile."
+    >
+      <Form
+        submit="Start round"
+        mutation={start}
+        disabled={isRunning}
+        onSubmit={(data) =>
+          start.mutate(
+            { size: numberOf(data, "size") ?? 0, strategy: textOf(data, "strategy") as Strategy, cap },
+            { onSuccess: () => scrollTo(0, 0) },
+          )
+        }
+        aside={isRunning ? <span className="muted">A round is under way.</span> : <Estimate cap={cap} />}
+      >
+        <Fields>
+          <Input
+            label="Size of its batch"
+            help="In solutions."
+            name="size"
+            type="number"
+            min={1}
+            required
+            defaultValue={50}
+          />
+          <StrategySelect />
+          <Input
+            label="Score at most"
+            help="A random sample of the candidates. Empty: the whole pool."
+            type="number"
+            min={1}
+            onChange={({ target }) => setCap(target.valueAsNumber || undefined)}
+          />
+        </Fields>
+      </Form>
+    </Section>
+  );
+}
+
+function Estimate({ cap }: { cap?: number }) {
+  const { data } = useRoundEstimate(useProject().slug);
+  if (!data) return null;
+  const scored = cap ? Math.min(cap, data.candidates) : data.solutions;
+  const scoring = scored * data.scoring_seconds_each;
+  return (
+    <p className="muted small" role="status">
+      Should take about <strong>{duration(data.training_seconds + scoring)}</strong>:{" "}
+      {duration(data.training_seconds)} to train and {duration(scoring)} to score {count(scored, "solution")}.
+      <br />
+      {data.is_measured
+        ? "At the speed of the last training."
+        : "A guess for the default model on two CPU cores."}
+    </p>
+  );
+}
+
+export function RoundPanel({ id }: { id: number }) {
+  const { slug } = useProject();
+  return (
+    <RunPanel id={id}>
+      {(result) => {
+        const { outcome, check, generation, note } = result as RoundResult;
+        return (
+          <>
+            <Notice tone={outcome === "worse" ? "warning" : undefined}>
+              {check}{" "}
+              {outcome !== "first" && <Link to={`/projects/${slug}/evidence`}>Choose another model</Link>}
+            </Notice>
+            <p>
+              {generation !== null && (
+                <Link to={`/projects/${slug}/batches/${generation}`}>
+                  Generation {generation} was opened.
+                </Link>
+              )}{" "}
+              {note}
+            </p>
+          </>
+        );
+      }}
+    </RunPanel>
+  );
+}

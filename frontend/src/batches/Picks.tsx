@@ -1,0 +1,45 @@
+import { useState } from "react";
+import type { Pick } from "../api/batches";
+import { MathAnswer, MathText } from "../math";
+import { ShadedSteps } from "../shading/ShadedSteps";
+import { count, words } from "../ui";
+import "./batches.css";
+import { REASONS, score } from "./names";
+
+/** The first picks of a batch of `size`, each of which opens to show its steps. */
+export function Picks({ picks, size }: { picks: Pick[]; size: number }) {
+  return (
+    <div>
+      {picks.map((pick, index) => (
+        <OnePick key={index} pick={pick} />
+      ))}
+      {size > picks.length && <p className="pick muted small">And {count(size - picks.length)} more.</p>}
+    </div>
+  );
+}
+
+function OnePick({ pick }: { pick: Pick }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details className="pick" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <div className="reading">
+          <MathText text={pick.problem} />
+        </div>
+        <span className="muted small">
+          {REASONS[pick.reason]}
+          {pick.score !== null && <div>score {score(pick.score)}</div>}
+        </span>
+      </summary>
+      {isOpen && (
+        <div className="stack">
+          {pick.steps && <ShadedSteps steps={pick.steps} probabilities={pick.probabilities} />}
+          <p className="muted small">
+            Reference answer: {pick.reference_answer ? <MathAnswer text={pick.reference_answer} /> : "none"}
+            {pick.verdict && ` · Verdict: ${words(pick.verdict).toLowerCase()}`}
+          </p>
+        </div>
+      )}
+    </details>
+  );
+}

@@ -1,0 +1,35 @@
+import { useState } from "react";
+import { Select } from "../ui";
+import { STRATEGIES } from "./names";
+
+type Name = keyof typeof STRATEGIES;
+
+interface Props {
+  initial?: Name;
+  withEvaluation?: boolean;
+  onChange?: (name: Name) => void;
+}
+
+export function StrategySelect({ initial = "convincing_wrong", withEvaluation, onChange }: Props) {
+  const [chosen, setChosen] = useState(initial);
+  return (
+    <Select
+      label="Strategy"
+      name="strategy"
+      help={STRATEGIES[chosen].help}
+      value={chosen}
+      onChange={({ target }) => {
+        setChosen(target.value as Name);
+        onChange?.(target.value as Name);
+      }}
+    >
+      {Object.entries(STRATEGIES)
+        .filter(([name]) => withEvaluation || name !== "evaluation")
+        .map(([name, { title }]) => (
+          <option key={name} value={name}>
+            {title}
+          </option>
+        ))}
+    </Select>
+  );
+}

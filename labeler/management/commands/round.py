@@ -1,0 +1,26 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from activelearn.selection import STRATEGIES
+from labeler.actions.rounds import RoundRequest, run_round
+from labeler.api.parsing import parse_as
+from labeler.api.rounds import RoundInput
+from labeler.management.base import StepmarkCommand, find_project
+from labeler.management.commands.batch import add_batch_arguments, given
+from labeler.management.terminal import ProgressBar
+
+
+class Command(StepmarkCommand):
+    help = "Train a model on the labels, check it, score the pool, and open the next batch."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_batch_arguments(parser, list(STRATEGIES))
+        parser.add_argument("--cap", type=int, metavar="N", help="score only a seeded sample of N candidates")
+
+    def run(self, **options: Any) -> None:
+        project, request = find_project(options["slug"]), parse_as(RoundRequest, RoundInput, given(options))
+        with ProgressBar() as progress:
+            result = run_round(project, request, progress)
+        opened = f"Opened generation {result.generation}. " if result.generation else ""
+        self.stdout.write(f"Trained {result.model}. {opened}{result.note}")

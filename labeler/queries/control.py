@@ -1,0 +1,39 @@
+"""The control labels: uniformly drawn, never trained on, and so fair to any model."""
+
+from django.db.models import QuerySet
+
+from activelearn.promotion import RatedStep
+from activelearn.records import Split
+from activelearn.selection import Reason
+from labeler.models import Label, Model, Project
+
+# Enough to tell models a hundredth of AUC apart, and quick to score with two of them.
+MOST_LABELS = 2000
+
+
+def control_labels(project: Project) -> QuerySet[Label]:
+    labels = Label.objects.resolved().filter(project=project, solution__task__reason=Reason.CONTROL)
+    fair = labels.filter(problem__split=Split.VALIDATION, problem__is_retired=False)
+    return fair.exclude(source=Label.Source.MODEL).order_by("-pk")[:MOST_LABELS]
+
+
+def rated_steps(labels: list[Label], new: Model, current: Model) -> list[list[RatedStep]]:
+    """The rated steps of each label whose steps both models have scored."""
+    solutions = [label.solution_id for label in labels]
+    by_new, by_current = (
+        dict(
+            model.scores.filter(solution__in=solutions, steps__isnull=False).values_list("solution", "steps")
+        )
+        for model in (new, current)
+    )
+    return [
+        [
+            RatedStep(label.problem_id, rating == -1, new_step[0], current_step[0])
+            for rating, new_step, current_step in zip(
+                label.content.ratings, by_new[pk], by_current[pk], strict=False
+            )
+            if rating is not None
+        ]
+        for label in labels
+        if (pk := label.solution_id) in by_new and pk in by_current
+    ]

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from activelearn.promotion import RatedStep, compare
+
+
+def control(rng, new_skill, current_skill, labels=100):
+    """Five steps a label, the last wrong half of the time. Skill is how far a wrong step stands out."""
+    steps = []
+    for problem in range(labels):
+        for is_wrong in [False] * 4 + [rng.random() < 0.5]:
+            new, current = rng.normal(np.array([new_skill, current_skill]) * is_wrong)
+            steps.append(RatedStep(problem, is_wrong, new, current))
+    return steps, labels
+
+
+def test_a_model_that_guesses_is_clearly_worse_than_one_that_knows():
+    comparison = compare(*control(np.random.default_rng(0), 0, 2))
+    assert comparison.is_clearly_worse
+    assert comparison.new.low < 0.5 < comparison.new.high
+    assert comparison.current.value == pytest.approx(0.92, abs=0.04)
+
+
+def test_an_equally_good_model_is_seldom_called_worse():
+    rng = np.random.default_rng(0)
+    assert sum(compare(*control(rng, 1, 1, labels=30)).is_clearly_worse for _ in range(12)) <= 1
+
+
+def test_a_constant_model_has_an_auc_of_one_half():
+    steps, labels = control(np.random.default_rng(0), 0, 2)
+    assert compare([step._replace(new=0.3) for step in steps], labels).new.value == 0.5
+
+
+def test_few_labels_or_hardly_any_errors_cannot_tell():
+    rng = np.random.default_rng(0)
+    assert compare(*control(rng, 0, 2, labels=9)) is None
+    steps, labels = control(rng, 0, 2)
+    assert compare([step._replace(is_wrong=index < 2) for index, step in enumerate(steps)], labels) is None
