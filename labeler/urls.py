@@ -6,6 +6,8 @@ from drf_spectacular.views import SpectacularAPIView
 from labeler import pages
 
 API_MODULES = [
+    "accounts",
+    "audit",
     "batches",
     "exports",
     "fine_tuning",
@@ -14,8 +16,10 @@ API_MODULES = [
     "guides",
     "history",
     "imports",
+    "invitations",
     "labeling",
     "model_runs",
+    "people",
     "projects",
     "review",
     "reward_models",

@@ -1,21 +1,26 @@
 """Projects: their settings and where they stand."""
 
+from typing import Any
+
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from activelearn.errors import UserError
 from labeler.actions.projects import change_settings, create_project
-from labeler.api.access import ProjectView, SignedInView, require
+from labeler.api.access import ProjectView, require
+from labeler.api.accounts import AdminView
 from labeler.api.parsing import Shape, parse
 from labeler.models import Project, Role
 from labeler.queries.progress import project_status
 
-# These decide which path a worker reads, what it sends to which URL, or how long it holds a GPU.
-ADMIN_SETTINGS = {
-    *("base_model", "epochs", "learning_rate", "lora_rank", "gradient_checkpointing"),
-    *("generator_model", "generator_url", "generator_prompt", "generator_chat"),
+# The rest are for admins, as a new setting is until it is listed here: they decide which path a worker
+# reads, what it sends to which URL, or how long it holds a GPU.
+LEAD_SETTINGS = {
+    *("name", "overlap", "overlap_share", "lease_seconds", "phase", "show_all_steps", "alternatives"),
+    *("screening", "screening_size", "pass_mark", "gold_rate"),
 }
 
 
@@ -24,11 +29,17 @@ class Settings(serializers.ModelSerializer[Project]):
         model = Project
         exclude = ["id", "slug", "created_at", "active_model"]
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if unknown := sorted(self.initial_data.keys() - self.fields.keys()):
+            raise UserError(f"{unknown[0]!r} is not a setting. There are: {', '.join(self.fields)}.")
+        return attrs
+
 
 class NewProject(serializers.ModelSerializer[Project]):
     class Meta:
         model = Project
         fields = ["slug", "name"]
+        extra_kwargs = {"name": {"required": False}}
 
 
 class Queue(Shape):
@@ -48,11 +59,11 @@ class Status(Shape):
     queue = Queue()
 
 
-class ProjectsView(SignedInView):
+class ProjectsView(AdminView):
     @extend_schema(request=NewProject, responses={201: NewProject})
     def post(self, request: Request) -> Response:
-        require(Role.ADMIN if self.user.is_admin else None, Role.ADMIN)
-        return Response(NewProject(create_project(**parse(NewProject, request.data))).data, 201)
+        project = create_project(by=self.user, **parse(NewProject, request.data))
+        return Response(NewProject(project).data, 201)
 
 
 class SettingsView(ProjectView):
@@ -65,9 +76,9 @@ class SettingsView(ProjectView):
     @extend_schema(request=Settings, responses=Settings)
     def patch(self, request: Request) -> Response:
         settings = parse(Settings, request.data, partial=True)
-        if ADMIN_SETTINGS & settings.keys():
+        if settings.keys() - LEAD_SETTINGS:
             require(self.role, Role.ADMIN)
-        change_settings(self.project, **settings)
+        change_settings(self.project, by=self.user, **settings)
         return self.get(request)
 
 

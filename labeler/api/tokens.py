@@ -1,13 +1,26 @@
 """Scripts sign in with `Authorization: Token ...`."""
 
 from rest_framework import authentication, exceptions
+from rest_framework.request import Request
 
 from labeler.models import ApiToken, User
+from labeler.queries.accounts import is_honoured
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        user = User.objects.filter(tokens__digest=ApiToken.digest_of(key), is_active=True).first()
-        if user is None:
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
+        tokens = ApiToken.objects.filter(digest=ApiToken.digest_of(key), user__is_active=True)
+        token = tokens.select_related("user").first()
+        if token is None:
             raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
-        return user, None
+        if token.is_borrowed and not is_honoured(token.issued_by, token.user):
+            raise exceptions.AuthenticationFailed(
+                "Whoever issued this token no longer manages its account. Issue a new one."
+            )
+        return token.user, token
+
+
+def refuse_borrowed_token(request: Request) -> None:
+    """A token from someone else ends with their rights, so it must not breed secrets that would not."""
+    if isinstance(request.auth, ApiToken) and request.auth.is_borrowed:
+        raise exceptions.PermissionDenied("A token that someone else issued cannot hand out links or tokens.")

@@ -54,6 +54,10 @@ class ApiToken(Secret):
     name = models.CharField(max_length=100, blank=True)
 
     @property
+    def title(self) -> str:
+        return f"token {self.pk} ({self.name})" if self.name else f"token {self.pk}"
+
+    @property
     def is_borrowed(self) -> bool:
         """Whether someone other than its owner issued it, and so has seen it."""
         return self.issued_by_id not in (None, self.user_id)
@@ -80,3 +84,7 @@ class Invitation(Secret):
     uses = models.PositiveIntegerField(default=0)
 
     objects = InvitationQuerySet.as_manager()
+
+    @property
+    def title(self) -> str:
+        return f"invitation {self.pk} ({self.note})" if self.note else f"invitation {self.pk}"

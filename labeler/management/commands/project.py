@@ -18,6 +18,8 @@ class Command(StepmarkCommand):
         parser.add_argument("pairs", nargs="*", metavar="KEY=VALUE", help=", ".join(Settings().fields))
 
     def run(self, **options: Any) -> None:
+        if options["action"] == "show" and options["pairs"]:
+            raise UserError("`show` changes nothing. Use `stepmark project set SLUG KEY=VALUE`.")
         settings = _parse_pairs(options["pairs"])
         if options["action"] == "create":
             project = create_project(options["slug"], **settings)

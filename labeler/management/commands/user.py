@@ -3,9 +3,9 @@ from typing import Any
 from django.core.management import CommandParser
 
 from activelearn.errors import UserError
-from labeler.actions.accounts import add_user, issue_sign_in_link, issue_token
+from labeler.actions.accounts import add_user, issue_sign_in_link, issue_token, reset_password
 from labeler.management.base import StepmarkCommand, find_project, find_user
-from labeler.models import Role
+from labeler.models import Role, System, User
 
 
 class Command(StepmarkCommand):
@@ -20,16 +20,31 @@ class Command(StepmarkCommand):
         add.add_argument("--admin", action="store_true", help="admin over all projects")
         actions.add_parser("link", help="print a new one-time sign-in link").add_argument("name")
         actions.add_parser("token", help="print a new API token").add_argument("name")
+        reset = actions.add_parser("reset", help="end the password, sessions and tokens, and print a link")
+        reset.add_argument("name")
 
     def run(self, **options: Any) -> None:
-        if options["action"] == "token":
-            self.stdout.write(issue_token(find_user(options["name"])))
-        elif options["action"] == "link":
-            self.stdout.write(issue_sign_in_link(find_user(options["name"])))
-        else:
-            if options["role"] and not options["project"]:
-                raise UserError("A role belongs to a project: add --project SLUG.")
-            project = find_project(options["project"]) if options["project"] else None
-            role = Role(options["role"]) if options["role"] else None
-            user = add_user(options["name"], admin=options["admin"], project=project, role=role)
-            self.stdout.write(issue_sign_in_link(user))
+        match options["action"]:
+            case "add":
+                secret = issue_sign_in_link(self._add(options))
+            case "link":
+                secret = issue_sign_in_link(find_user(options["name"]))
+            case "token":
+                secret = issue_token(find_user(options["name"]))
+            case "reset":
+                secret = reset_password(find_user(options["name"]), System.COMMAND_LINE)
+        self.stdout.write(secret)
+
+    def _add(self, options: dict[str, Any]) -> User:
+        if options["role"] and not options["project"]:
+            raise UserError("A role belongs to a project: add --project SLUG.")
+        project = find_project(options["project"]) if options["project"] else None
+        role = Role(options["role"]) if options["role"] else None
+        was_opened_by_lead = User.objects.filter(username=options["name"], opened_by_lead=True).exists()
+        user = add_user(options["name"], admin=options["admin"], project=project, role=role)
+        if was_opened_by_lead and not user.opened_by_lead:
+            self.stderr.write(
+                f"{user.username} came in by a lead's link, so the account's password and tokens have been "
+                "reset. Pass this link on to them."
+            )
+        return user
