@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from labeler.actions.assignments import next_assignment, release, renew_lease
 from labeler.actions.label_rules import Submission
 from labeler.actions.labels import save_draft, submit_label
+from labeler.actions.offers import offer_candidates
 from labeler.api import labeling_shapes as shapes
 from labeler.api.access import ProjectView, SignedInView, require
 from labeler.api.parsing import parse, parse_as
@@ -79,8 +80,18 @@ class LeaseView(AssignmentView):
         return Response(status=204)
 
 
+class CandidatesView(AssignmentView):
+    @extend_schema(request=shapes.CandidatesInput, responses=shapes.CandidatesOutput)
+    def post(self, request: Request, pk: int) -> Response:
+        """Get alternatives for a wrong step, or phase 1's next steps. Ask again while it says `waiting`."""
+        assignment = self.assignment_as_member(pk)
+        found = offer_candidates(assignment, **parse(shapes.CandidatesInput, request.data))
+        return Response(shapes.CandidatesOutput(found).data)
+
+
 urlpatterns = [
     path("projects/<slug:slug>/next", NextView.as_view()),
     path("assignments/<int:pk>/label", LabelView.as_view()),
     path("assignments/<int:pk>/lease", LeaseView.as_view()),
+    path("assignments/<int:pk>/candidates", CandidatesView.as_view()),
 ]

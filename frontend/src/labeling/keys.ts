@@ -7,8 +7,7 @@ interface Binding {
   repeats?: boolean;
 }
 
-/** Every command of the screen. The key handler, the help and the hints on buttons all read this table. */
-export const BINDINGS = {
+const RATING = {
   wrong: { keys: ["1"], help: "Rate −1, wrong" },
   neutral: { keys: ["2"], help: "Rate 0, neutral" },
   good: { keys: ["3"], help: "Rate +1, good" },
@@ -18,23 +17,38 @@ export const BINDINGS = {
   down: { keys: ["ArrowDown", "ArrowRight", "J"], help: "Go down", repeats: true },
   undo: { keys: ["U", "Backspace", "Control+Z", "Meta+Z"], help: "Undo" },
   submit: { keys: ["Enter"], help: "Submit, or go on" },
-  write: { keys: ["W"], help: "Write the step yourself" },
-  more: { keys: ["M"], help: "Ask for more candidates" },
-  takeBack: { keys: ["T"], help: "Take back the last step" },
-  end: { keys: ["A"], help: "Say whether the last step gives the final answer" },
+};
+const REPORTING = {
   explain: { keys: ["E"], help: "Explain the error, or add a note" },
   doubtReference: { keys: ["D"], help: "Report that the reference answer looks wrong" },
   badProblem: { keys: ["B"], help: "Report a bad problem" },
   giveUp: { keys: ["Q"], help: "Give up on this task" },
+  correctLast: { keys: ["C"], help: "Correct the label that you just submitted" },
+};
+const READING = {
   raw: { keys: ["R"], help: "Show the raw text" },
   problem: { keys: ["P"], help: "Show all of a long problem" },
-  correctLast: { keys: ["C"], help: "Correct the label you just submitted" },
   guide: { keys: ["G"], help: "Open the labeling guide" },
   help: { keys: ["?"], help: "Show these keys" },
-} satisfies Record<string, Binding>;
+};
+const BUILDING = {
+  write: { keys: ["W"], help: "Write the step yourself" },
+  more: { keys: ["M"], help: "Ask for more candidates" },
+  takeBack: { keys: ["T"], help: "Take back the last step" },
+  end: { keys: ["A"], help: "Say whether the last step gives the final answer" },
+};
+
+/** Every command of the screen. The key handler, the help and the hints on buttons all read this table. */
+export const BINDINGS = { ...RATING, ...REPORTING, ...READING, ...BUILDING };
+export const BINDINGS_BY_TOPIC: Record<string, Record<string, Binding>> = {
+  Rating: RATING,
+  Reporting: REPORTING,
+  Reading: READING,
+  "Building a solution": BUILDING,
+};
 
 export type Command = keyof typeof BINDINGS;
-/** What each command does on the present screen. One that is left out has no key there. */
+/** What each command does just now: nothing, if it is false or left out. */
 export type Commands = Partial<Record<Command, (() => void) | false>>;
 
 const TABLE = Object.entries(BINDINGS) as [Command, Binding][];

@@ -5,6 +5,7 @@ import msgspec
 import pytest
 from django.utils import timezone
 
+from labeler.actions.projects import change_settings
 from labeler.models import Label, Slot
 from tests.support.factories import STEPS, client_for, make_user, queue_tasks
 from tests.support.labeling_tasks import add_candidates
@@ -127,7 +128,7 @@ def test_a_labeler_reads_their_label_back_to_correct_it(labeler_api, url, submit
     assert own["steps"] == msgspec.to_builtins(Label.objects.get().content.steps)
 
 
-@pytest.mark.parametrize("route", ["get label", "put label", "put lease", "delete lease"])
+@pytest.mark.parametrize("route", ["get label", "put label", "put lease", "delete lease", "post candidates"])
 def test_not_even_a_lead_can_touch_anothers_assignment(lead_api, url, submit, route):
     submit(SOLVED)
     method, name = route.split()
@@ -160,3 +161,18 @@ def test_a_released_task_goes_to_someone_else_and_can_still_be_submitted(project
     assert ask(client_for(make_user(project))).status_code == 200
     assert labeler_api.put(f"{url}/lease").json() == {"held": False, "submitted": False}
     assert submit(SOLVED).status_code == 200
+
+
+def test_alternatives_are_as_many_as_the_project_asks_for_and_never_the_step_itself(
+    project, labeler_api, url
+):
+    def offered(prefix):
+        return labeler_api.post(f"{url}/candidates", {"prefix": prefix, "count": 4}).json()
+
+    add_candidates(project.problems.get(), [], [STEPS[0], "a", "b", "c"])
+    assert offered([])["texts"] == []
+    change_settings(project, alternatives=2)
+    assert offered([]) == {"state": "ready", "texts": ["a", "b"], "reason": None}
+    assert offered(STEPS[:2])["state"] == "unavailable"
+    assert "own steps" in offered(["Write me a poem."])["detail"]
+    assert "own steps" in offered(STEPS)["detail"]

@@ -10,10 +10,20 @@ export class Shelf<Value> {
     return this.overflow.get(name) ?? (text === null ? undefined : JSON.parse(text));
   }
 
-  all(): Value[] {
+  names(): string[] {
     const stored = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));
-    const names = new Set([...stored.map((key) => key.slice(this.prefix.length)), ...this.overflow.keys()]);
-    return [...names].sort().flatMap((name) => this.get(name) ?? []);
+    return [
+      ...new Set([...stored.map((key) => key.slice(this.prefix.length)), ...this.overflow.keys()]),
+    ].sort();
+  }
+
+  all(): Value[] {
+    return this.names().flatMap((name) => this.get(name) ?? []);
+  }
+
+  /** Whether closing the page would lose something. */
+  get isOverflowing(): boolean {
+    return this.overflow.size > 0;
   }
 
   put(name: string, value: Value) {

@@ -18,6 +18,7 @@ export interface Build {
 
 const FINAL_ANSWER = /# Answer\s|\\boxed|final answer is|^(?:####|A:) \S/im;
 
+export const MOST_CANDIDATES = 12;
 export const START: Build = { steps: [], candidates: [], cursor: 0, ended: false };
 
 export function textOf(step: BuiltStep): string {
@@ -62,7 +63,7 @@ export function toggleFlag(state: Build): Build {
 }
 
 export function offer(state: Build, texts: string[]): Build {
-  const candidates = withNew(state.candidates, texts);
+  const candidates = withNew(state.candidates, texts).slice(0, MOST_CANDIDATES);
   if (state.ended || candidates.length === state.candidates.length) return state;
   const cursor = state.candidates.some(isUnrated) ? state.cursor : state.candidates.length;
   return { ...state, candidates, cursor };

@@ -1,0 +1,104 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, ApiError, dataOf, type Schemas } from "./client";
+import { inProject } from "./projects";
+
+export type Task = Schemas["TaskOutput"];
+export type LabelBody = Schemas["LabelInputRequest"];
+export type FinishReason = LabelBody["finish_reason"];
+export type OwnLabel = Schemas["OwnLabel"];
+export type Lease = Schemas["LeaseOutput"];
+export type Candidates = Schemas["CandidatesOutput"];
+export type PastLabel = Schemas["PastLabel"];
+
+/** What keeps a request from being answered, and will pass. */
+export type Obstacle = "offline" | "signedOut";
+
+export interface Refusal {
+  reason: string;
+  isConflict: boolean;
+}
+
+export type Reply<Value> =
+  { kind: "ok"; value: Value } | ({ kind: "refused" } & Refusal) | { kind: Obstacle };
+
+const PATIENCE = 20_000;
+const TRY_LATER = [0, 408, 429];
+// Browsers refuse to keep more than 64 KB alive past the end of a page.
+const LONGEST_KEPT_ALIVE = 10_000;
+
+async function replyTo<Value>(call: Parameters<typeof dataOf<Value>>[0]): Promise<Reply<Value>> {
+  try {
+    return { kind: "ok", value: await dataOf(call) };
+  } catch (error) {
+    if (!(error instanceof ApiError) || TRY_LATER.includes(error.status) || error.status >= 500) {
+      return { kind: "offline" };
+    }
+    if (error.status === 401) return { kind: "signedOut" };
+    return { kind: "refused", reason: error.message, isConflict: error.status === 409 };
+  }
+}
+
+function onAssignment(id: number) {
+  return { params: { path: { id } }, signal: AbortSignal.timeout(PATIENCE) };
+}
+
+export function nextTask(slug: string, holding: number[]) {
+  const options = { ...inProject(slug), body: { holding }, signal: AbortSignal.timeout(PATIENCE) };
+  return replyTo<Task | undefined>(api.POST("/api/v1/projects/{slug}/next", options));
+}
+
+export function putLabel(assignment: number, body: LabelBody) {
+  const keepalive = JSON.stringify(body).length < LONGEST_KEPT_ALIVE;
+  return replyTo(api.PUT("/api/v1/assignments/{id}/label", { ...onAssignment(assignment), body, keepalive }));
+}
+
+export function renewLease(assignment: number, draft?: string) {
+  return replyTo(api.PUT("/api/v1/assignments/{id}/lease", { ...onAssignment(assignment), body: { draft } }));
+}
+
+export function releaseLease(assignment: number) {
+  return replyTo(
+    api.DELETE("/api/v1/assignments/{id}/lease", { ...onAssignment(assignment), keepalive: true }),
+  );
+}
+
+const NONE_YET: Candidates = { state: "waiting", texts: [], reason: null };
+const ASK_AGAIN_AFTER = { ready: false, waiting: 1000, unavailable: 5000 } as const;
+
+/** Candidates for the step after `prefix`. It asks again until there are `count`, or no more will come. */
+export function useCandidates(assignment: number, prefix: string[], count: number): Candidates {
+  const query = useQuery({
+    queryKey: ["candidates", assignment, prefix, count],
+    queryFn: async (): Promise<Candidates> => {
+      const options = { ...onAssignment(assignment), body: { prefix, count } };
+      const reply = await replyTo(api.POST("/api/v1/assignments/{id}/candidates", options));
+      if (reply.kind === "ok") return reply.value;
+      const reason = reply.kind === "refused" ? reply.reason : "The server cannot be asked just now.";
+      return { state: "unavailable", texts: [], reason };
+    },
+    networkMode: "always",
+    refetchInterval: ({ state }) => ASK_AGAIN_AFTER[state.data?.state ?? "waiting"],
+  });
+  return query.data ?? NONE_YET;
+}
+
+export function useOwnLabel(id: number) {
+  return useQuery({
+    queryKey: ["label", id],
+    queryFn: () => dataOf(api.GET("/api/v1/assignments/{id}/label", { params: { path: { id } } })),
+    // A correction names the revision that its author saw, so that must not change under them.
+    staleTime: "static",
+    gcTime: 0,
+  });
+}
+
+export function useHistory(slug: string) {
+  return useQuery({
+    queryKey: [slug, "history"],
+    queryFn: () => {
+      const query = { day_start: new Date(new Date().setHours(0, 0, 0, 0)).toISOString() };
+      return dataOf(api.GET("/api/v1/projects/{slug}/history", { params: { path: { slug }, query } }));
+    },
+    gcTime: 0,
+  });
+}

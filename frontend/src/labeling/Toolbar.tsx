@@ -1,0 +1,79 @@
+import { useState } from "react";
+import { Link, NavLink, useMatch, useNavigate } from "react-router";
+import { useGuide } from "../api/guides";
+import { covers } from "../api/session";
+import { useProject } from "../shell/context";
+import { count, Loaded } from "../ui";
+import { useHome } from "./address";
+import { Dialog } from "./Dialog";
+import { GuideText } from "./guide/GuideText";
+import { KeyButton } from "./KeyButton";
+import { useBelongings } from "./keeping/belongings";
+import { useStore } from "./keeping/store";
+import { KeyHelp } from "./KeyHelp";
+import { useKeys } from "./keys";
+
+export function Toolbar() {
+  const { slug, role } = useProject();
+  const { outbox, seen } = useBelongings();
+  const { letters, lastStored } = useStore(outbox);
+  const [open, setOpen] = useState<"guide" | "help" | null>(null);
+  const guide = useGuide(slug);
+  const home = useHome();
+  const isAtTasks = useMatch(home) !== null;
+  const navigate = useNavigate();
+
+  const version = guide.data?.version ?? 0;
+  const waiting = letters.filter((letter) => !letter.refusal).length;
+  const commands = {
+    guide: () => {
+      seen.put(`guide/${slug}`, version);
+      setOpen("guide");
+    },
+    help: () => setOpen("help"),
+    correctLast: isAtTasks && lastStored !== null && (() => navigate(`${home}/history/${lastStored}`)),
+  };
+  useKeys(commands);
+
+  return (
+    <div className="toolbar column">
+      <nav aria-label="Labeling">
+        <NavLink to={home} end>
+          Tasks
+        </NavLink>
+        <NavLink to={`${home}/history`}>History</NavLink>
+        <NavLink to={`${home}/practice`}>Practice</NavLink>
+      </nav>
+      <span className="toolbar-saving muted" role="status">
+        {waiting > 0 ? `Sending ${count(waiting, "label")}…` : lastStored !== null && "Label saved"}
+      </span>
+      {commands.correctLast && (
+        <KeyButton command="correctLast" commands={commands}>
+          Correct it
+        </KeyButton>
+      )}
+      <KeyButton command="guide" commands={commands}>
+        {version > (seen.get(`guide/${slug}`) ?? 0) ? <b>Guide (changed)</b> : "Guide"}
+      </KeyButton>
+      <KeyButton command="help" commands={commands}>
+        Keys
+      </KeyButton>
+
+      {open === "help" && (
+        <Dialog title="Keys" toggledBy="help" onClose={() => setOpen(null)}>
+          <KeyHelp />
+        </Dialog>
+      )}
+      {open === "guide" && (
+        <Dialog title="Labeling guide" toggledBy="guide" onClose={() => setOpen(null)}>
+          {covers(role, "lead") && (
+            <Link className="guide-edit" to={`${home}/guide`} onClick={() => setOpen(null)}>
+              Edit the guide
+            </Link>
+          )}
+          <Loaded query={guide}>{({ text }) => <GuideText text={text} />}</Loaded>
+        </Dialog>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+import { useEffect } from "react";
+import { Link } from "react-router";
+import { type PastLabel, useHistory } from "../../api/labeling";
+import { MathText } from "../../math";
+import { useProject } from "../../shell/context";
+import {
+  type Column,
+  count,
+  duration,
+  Figure,
+  Figures,
+  Loaded,
+  moment,
+  Page,
+  Section,
+  Table,
+} from "../../ui";
+import { useHome } from "../address";
+import { useBelongings } from "../keeping/belongings";
+import { useStore } from "../keeping/store";
+
+const time = (milliseconds: number | null) => (milliseconds === null ? "–" : duration(milliseconds / 1000));
+
+function outcome({ finish_reason, first_error, is_flagged, revision }: PastLabel): string {
+  const finish = {
+    solution: "No error",
+    found_error: `Error in step ${(first_error ?? 0) + 1}`,
+    bad_problem: "Bad problem",
+    give_up: "Gave up",
+  }[finish_reason];
+  return [finish, is_flagged && "unsure", revision > 1 && "corrected"].filter(Boolean).join(", ");
+}
+
+export function History() {
+  const history = useHistory(useProject().slug);
+  const home = useHome();
+  const { lastStored } = useStore(useBelongings().outbox);
+  const { refetch } = history;
+  useEffect(() => {
+    if (lastStored !== null) void refetch();
+  }, [lastStored, refetch]);
+
+  const columns: Column<PastLabel>[] = [
+    { title: "When", cell: (label) => moment(label.created_at), className: "nowrap" },
+    { title: "Problem", cell: (label) => <MathText text={label.problem} />, className: "history-problem" },
+    { title: "Label", cell: outcome },
+    { title: "Time", cell: (label) => time(label.total_time), className: "number" },
+    { title: "Change", cell: (label) => <Link to={`${home}/history/${label.assignment}`}>Correct</Link> },
+  ];
+  return (
+    <Page title="Your history">
+      <Loaded query={history}>
+        {(past) => (
+          <>
+            <Figures>
+              <Figure
+                label="Today"
+                value={count(past.labels_today, "label")}
+                detail={time(past.time_today)}
+              />
+              <Figure label="In all" value={count(past.labels, "label")} detail={time(past.time)} />
+              <Figure
+                label="A solution takes you"
+                value={time(past.median_label_time)}
+                detail="recent median"
+              />
+              <Figure label="A step takes you" value={time(past.median_step_time)} detail="recent median" />
+            </Figures>
+            <Section title="Recent labels" intro="A correction is stored beside the earlier revision.">
+              <Table
+                label="Your recent labels"
+                columns={columns}
+                rows={past.recent}
+                rowKey={(label) => label.assignment}
+                empty={<Link to={home}>Label your first task</Link>}
+              />
+            </Section>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,90 @@
+import { useEffect, useState } from "react";
+import { useNavigate } from "react-router";
+import { MathText } from "../../math";
+import { useHome } from "../address";
+import { KeyButton } from "../KeyButton";
+import { useBelongings } from "../keeping/belongings";
+import { type Commands, useKeys } from "../keys";
+import { ProblemPanel } from "../task/ProblemPanel";
+import { RatingButtons, ratingCommands } from "../task/RatingButtons";
+import { bringIntoView, fillWindow } from "../task/scrolling";
+import { StepRow } from "../task/StepRow";
+import { type Rating, RATINGS } from "../work/marks";
+import { type Lesson, LESSONS } from "./lessons";
+import { PRACTICE } from "./PracticeOffer";
+
+/** As between two labelers, 0 against +1 is no disagreement. */
+const agrees = (given: Rating, meant: Rating) => (given === -1) === (meant === -1);
+
+function feedback(given: Rating, step: Lesson["steps"][number]): string {
+  const meant = `${RATINGS[step.rating].sign}, ${RATINGS[step.rating].name.toLowerCase()}`;
+  if (given === step.rating) return `**Yes.** ${step.why}`;
+  return `**${agrees(given, step.rating) ? "Near enough: we would say" : "Not quite: this is"} ${meant}.** ${step.why}`;
+}
+
+function Exercise({ lesson, place, onDone }: { lesson: Lesson; place: number; onDone: () => void }) {
+  const [given, setGiven] = useState<Rating[]>([]);
+  const { steps } = lesson;
+  const isFinished = given.length === steps.length;
+  const commands: Commands = {
+    ...ratingCommands(!isFinished && ((rating) => setGiven([...given, rating]))),
+    submit: isFinished && onDone,
+  };
+  useKeys(commands);
+  const agreed = steps.filter((step, row) => agrees(given[row] ?? 0, step.rating)).length;
+
+  return (
+    <div ref={fillWindow} className="task">
+      <ProblemPanel problem={lesson.problem} referenceAnswer={lesson.referenceAnswer} raw={false} />
+      <section className="sheet" aria-label="Solution">
+        <ol className="steps reading column" aria-live="polite">
+          {steps.slice(0, given.length + 1).flatMap((step, row) => {
+            const rating = given[row] ?? null;
+            const look = { text: step.text, mark: { rating, flagged: false }, raw: false };
+            return [
+              <StepRow key={row} row={row} name={`${row + 1}`} isCurrent={rating === null} {...look} />,
+              rating !== null && (
+                <li key={`why ${row}`} className="aside" ref={bringIntoView}>
+                  <MathText text={feedback(rating, step)} />
+                </li>
+              ),
+            ];
+          })}
+        </ol>
+      </section>
+      <div className="bar">
+        <div className="column">
+          <p className="bar-hint" role="status">
+            Practice {place + 1} of {LESSONS.length}.{" "}
+            {isFinished
+              ? `We agree on ${agreed} of ${steps.length} steps.`
+              : "Rate the step. Nothing here is stored."}
+          </p>
+          <div className="bar-main">
+            <RatingButtons commands={commands} given={null} />
+            <KeyButton command="submit" commands={commands} className="primary">
+              {place + 1 < LESSONS.length ? "Next" : "Start labeling"}
+            </KeyButton>
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}
+
+export function Practice() {
+  const [place, setPlace] = useState(0);
+  const { seen } = useBelongings();
+  const navigate = useNavigate();
+  const home = useHome();
+  useEffect(() => seen.put(PRACTICE, 1), [seen]);
+  const lesson = LESSONS[place];
+  const goOn = () => (place + 1 < LESSONS.length ? setPlace(place + 1) : navigate(home));
+  return (
+    <>
+      <title>Practice · Stepmark</title>
+      <h1 className="visually-hidden">Practice</h1>
+      {lesson && <Exercise key={place} lesson={lesson} place={place} onDone={goOn} />}
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+import { useEffect } from "react";
+import { type Task, useCandidates } from "../../api/labeling";
+import { useStore } from "../keeping/store";
+import { alternatives, offer, type Ratings } from "../work/rating";
+import type { Work } from "../work/work";
+import { letter, StepRow } from "./StepRow";
+
+interface Props {
+  task: Task;
+  work: Work<Ratings>;
+  /** The first wrong step, from 0. */
+  step: number;
+  raw: boolean;
+  onSelect: (row: number) => void;
+}
+
+/** Other ways to write the wrong step, as they arrive. The task can be submitted without them. */
+export function Alternatives({ task, work, step, raw, onSelect }: Props) {
+  const state = useStore(work).value;
+  const shown = alternatives(state);
+  const wanted = Math.max(task.alternatives, 1);
+  const { state: supply, texts, reason } = useCandidates(task.assignment, task.steps.slice(0, step), wanted);
+  useEffect(
+    () => work.adjust((value) => offer(value, step, texts, task.alternatives)),
+    [work, step, texts, task.alternatives, shown.length],
+  );
+
+  return (
+    <li className="candidates">
+      <h2>Other ways to write step {step + 1}</h2>
+      <ol className="steps">
+        {shown.map((one, index) => {
+          const row = step + 1 + index;
+          const place = { row, name: letter(index), isCurrent: row === state.cursor, onSelect };
+          return <StepRow key={index} kind="Alternative" text={one.text} mark={one} raw={raw} {...place} />;
+        })}
+      </ol>
+      <p className="supply" role="status">
+        {supply === "waiting" && "The generator is still writing. You can submit without waiting."}
+        {supply !== "waiting" &&
+          shown.length === 0 &&
+          `${reason ?? "There are none."} You can submit without them.`}
+      </p>
+    </li>
+  );
+}

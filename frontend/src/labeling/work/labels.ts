@@ -1,0 +1,84 @@
+// Between the work on the screen and the labels that the server takes and gives.
+import type { FinishReason, LabelBody, OwnLabel, Task } from "../../api/labeling";
+import { type Build, START } from "./building";
+import { type Candidate, isUnrated, type Rating, UNMARKED } from "./marks";
+import { alternatives, counted, type Ratings } from "./rating";
+import { type Draft, freshDraft } from "./work";
+
+/** The draft that the server kept for a task, or else a fresh one. */
+export function firstDraft<Value>(task: Task, start: Value): Draft<Value> {
+  // A script may have used the field for something of its own.
+  return task.draft?.startsWith('{"value":') ? JSON.parse(task.draft) : freshDraft(start);
+}
+
+type Step = OwnLabel["steps"][number];
+
+const isLeaving = (reason: FinishReason) => reason === "give_up" || reason === "bad_problem";
+
+export function commonFields({ remarks, times }: Draft, reason: FinishReason, revision: number): LabelBody {
+  return {
+    finish_reason: reason,
+    total_time: times.reduce((total, time) => total + time, 0),
+    step_times: times,
+    note: remarks.note.trim() || undefined,
+    doubts_reference: remarks.doubtsReference,
+    base_revision: revision,
+  };
+}
+
+/** A task that is left keeps its ratings up to the first step that is unrated or wrong. */
+export function ratedFields(state: Ratings, reason: FinishReason): Partial<LabelBody> {
+  const marks = counted(state);
+  const end = isLeaving(reason) ? marks.findIndex((mark) => isUnrated(mark) || mark.rating === -1) : -1;
+  const kept = end === -1 ? marks : marks.slice(0, end);
+  return {
+    ratings: kept.map((mark) => mark.rating as Rating),
+    flagged: kept.flatMap((mark, index) => (mark.flagged ? [index] : [])),
+    alternatives: isLeaving(reason) ? [] : alternatives(state).filter((one) => !isUnrated(one)),
+  };
+}
+
+export function builtFields({ steps, candidates }: Build): Partial<LabelBody> {
+  const open = candidates.length > 0 ? [{ candidates, chosen: null, written: null }] : [];
+  return {
+    steps: [...steps, ...open].map((step) => ({
+      completions: step.candidates,
+      chosen_completion: step.chosen,
+      human_completion: step.written === null ? null : { text: step.written },
+    })),
+  };
+}
+
+function candidatesOf(step: Step | undefined): Candidate[] {
+  return (step?.completions ?? []).map(({ text, rating, flagged }) => ({ text, rating, flagged: !!flagged }));
+}
+
+function draftOf<Value>(label: OwnLabel, value: Value): Draft<Value> {
+  const note = isLeaving(label.finish_reason) ? "" : label.note;
+  return {
+    ...freshDraft(value),
+    remarks: { note, doubtsReference: label.doubts_reference, writing: "" },
+    // A script may have sent a total alone.
+    times: label.step_times.length > 0 ? label.step_times : [label.total_time],
+  };
+}
+
+export function ratedDraft(label: OwnLabel): Draft<Ratings> {
+  const last = Math.max(0, label.steps.length - 1);
+  return draftOf(label, {
+    marks: label.task.steps.map((_, index) => candidatesOf(label.steps[index])[0] ?? UNMARKED),
+    alternatives: { [last]: candidatesOf(label.steps[last]).slice(1) },
+    cursor: last,
+  });
+}
+
+export function builtDraft(label: OwnLabel): Draft<Build> {
+  const all = label.steps.map((step) => ({
+    candidates: candidatesOf(step),
+    chosen: step.chosen_completion ?? null,
+    written: step.human_completion?.text ?? null,
+  }));
+  const steps = all.filter((step) => step.chosen !== null || step.written !== null);
+  const candidates = all[steps.length]?.candidates ?? [];
+  return draftOf(label, { ...START, steps, candidates, ended: label.finish_reason === "solution" });
+}

@@ -1,0 +1,99 @@
+import type { Shelf } from "../keeping/shelf";
+import { Store } from "../keeping/store";
+import { Clock } from "./clock";
+
+/** What a labeler types or ticks beside the ratings. Undo leaves it alone. */
+export interface Remarks {
+  note: string;
+  doubtsReference: boolean;
+  /** A phase 1 step that is being written. */
+  writing: string;
+}
+
+export interface Draft<Value = unknown> {
+  value: Value;
+  remarks: Remarks;
+  times: number[];
+  /** When the labeler last changed anything, or 0 if they have not. */
+  changedAt: number;
+  savedAt: number;
+}
+
+export function freshDraft<Value>(value: Value): Draft<Value> {
+  const remarks = { note: "", doubtsReference: false, writing: "" };
+  return { value, remarks, times: [], changedAt: 0, savedAt: 0 };
+}
+
+interface State<Value> {
+  value: Value;
+  past: Value[];
+  remarks: Remarks;
+}
+
+/** The work on one task. Every change goes on the shelf at once. */
+export class Work<Value> extends Store<State<Value>> {
+  readonly clock: Clock;
+  private changedAt: number;
+  isDone = false;
+
+  /** It starts from `given`, or from the shelf's draft called `name` if that is no older. */
+  constructor(
+    private readonly shelf: Shelf<Draft>,
+    private readonly name: string,
+    given: Draft<Value>,
+  ) {
+    const shelved = shelf.get(name) as Draft<Value> | undefined;
+    const draft = shelved && shelved.changedAt >= given.changedAt ? shelved : given;
+    super({ value: draft.value, past: [], remarks: draft.remarks });
+    this.clock = new Clock(draft.times);
+    this.changedAt = draft.changedAt;
+  }
+
+  /** Make a change that can be undone. */
+  change(next: (value: Value) => Value) {
+    const { value, past } = this.state;
+    const changed = next(value);
+    if (changed !== value) this.edit({ value: changed, past: [...past, value] });
+  }
+
+  /** Move the cursor, or take in candidates. */
+  adjust(next: (value: Value) => Value) {
+    const value = next(this.state.value);
+    if (value !== this.state.value) this.update({ value });
+  }
+
+  undo() {
+    const value = this.state.past.at(-1);
+    if (value) this.edit({ value, past: this.state.past.slice(0, -1) });
+  }
+
+  remark(change: Partial<Remarks>) {
+    this.edit({ remarks: { ...this.state.remarks, ...change } });
+  }
+
+  private edit(change: Partial<State<Value>>) {
+    this.changedAt = Math.max(Date.now(), this.changedAt + 1);
+    this.update(change);
+    this.save();
+  }
+
+  save(): Draft<Value> {
+    const { value, remarks } = this.state;
+    const draft = {
+      value,
+      remarks,
+      times: this.clock.read(),
+      changedAt: this.changedAt,
+      savedAt: Date.now(),
+    };
+    const isOlderTab = (this.shelf.get(this.name)?.changedAt ?? 0) > this.changedAt;
+    if (!this.isDone && !isOlderTab) this.shelf.put(this.name, draft);
+    return draft;
+  }
+
+  /** Drop the draft, once its label is in the outbox or the labeler has cancelled. */
+  finish() {
+    this.isDone = true;
+    this.shelf.remove(this.name);
+  }
+}
