@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from activelearn.formats.rows import Row, by_column_name, column_name
-from activelearn.formats.values import follow, is_missing, structured
+from activelearn.formats.values import follow, is_missing, printable, structured
 
 MOST_PATHS = 300
 
@@ -20,7 +20,7 @@ class Columns:
     def add(self, row: Row) -> None:
         self.rows.append(by_column_name(row.values))
         for key in row.values:
-            self.written.setdefault(column_name(key), key)
+            self.written.setdefault(column_name(key), printable(key))
 
     def values(self, path: str) -> list[Any]:
         """Give what the rows hold there, without the gaps."""
@@ -43,7 +43,9 @@ class Columns:
             inner = self.example(name)
             inner = inner[0] if isinstance(inner, list) and inner else inner
             paths += (
-                [written, *(f"{written}.{key}" for key in inner)] if isinstance(inner, dict) else [written]
+                [written, *(f"{written}.{printable(str(key))}" for key in inner)]
+                if isinstance(inner, dict)
+                else [written]
             )
         return paths[:MOST_PATHS]
 

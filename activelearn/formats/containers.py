@@ -60,6 +60,10 @@ class Container:
                     yield row
         except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
             raise Fault(f"it is cut off or damaged ({error}). Copy it again") from None
+        except UnicodeError as error:
+            raise Fault(
+                f"it is not text in that encoding, or is cut off ({error}). Save it as UTF-8"
+            ) from None
         except OSError as error:
             raise Fault(f"it cannot be read ({error.strerror or error})") from None
 

@@ -7,6 +7,7 @@ from string import ascii_uppercase
 from typing import Any, TypeVar
 
 from activelearn.answers import extract_answer
+from activelearn.formats import limits
 from activelearn.formats.entries import Entry, Sample
 from activelearn.formats.fields import Field, FieldMap
 from activelearn.formats.rows import Fault, column_name
@@ -14,13 +15,13 @@ from activelearn.formats.scores import give_scores
 from activelearn.formats.steps import Splitting, split_steps
 from activelearn.formats.values import (
     LIST_OF_TEXT,
+    as_answer,
     as_list,
     as_marks,
     as_rating,
     as_text,
     as_whole_number,
     follow,
-    is_missing,
     shown,
     structured,
 )
@@ -45,7 +46,11 @@ class MappedRow:
             self.add_choices(entry, choices)
         entry.split = SPLITS.get(self.one(Field.SPLIT, as_text, "").strip().lower())
         for path, tags in zip(self.fields.get(Field.TAGS, ()), self.each(Field.TAGS, _tags), strict=True):
-            entry.tags |= {name or column_name(path): tag for name, tag in tags.items() if tag}
+            entry.tags |= {
+                name or column_name(path): tag
+                for name, tag in tags.items()
+                if 0 < len(tag) <= limits.NAME_CHARACTERS
+            }
         self.add_scores(entry.samples)
         if ratings := self.ratings(entry.samples):
             entry.rate(ratings, self.one(Field.LABELER, as_text, "") or "unnamed")
@@ -65,7 +70,7 @@ class MappedRow:
         return self.each(field, convert)[0] if field in self.fields else default
 
     def add_reference(self, entry: Entry) -> None:
-        answer = self.one(Field.REFERENCE_ANSWER, _answer, "")
+        answer = self.one(Field.REFERENCE_ANSWER, as_answer, "")
         solution = self.one(Field.REFERENCE_SOLUTION, as_text, "").strip()
         if WORKED_SOLUTION.search(answer) and (final := extract_answer(answer)):
             answer, solution = final, solution or answer
@@ -121,6 +126,8 @@ class MappedRow:
         """Split a text, and leave a list of steps as it is."""
         is_chat = isinstance(value, list) and value and isinstance(value[-1], dict) and "role" in value[-1]
         if isinstance(value, list) and not is_chat:
+            if None in value:
+                raise Fault(f"holds null as step {value.index(None) + 1}")
             return [as_text(step) for step in value]
         return split_steps(as_text(value), self.splitting)
 
@@ -146,14 +153,9 @@ class MappedRow:
         if len(samples) != 1:
             raise Fault(f"it has a label and {len(samples)} solutions, where a label needs exactly one")
         count = len(samples[0].steps)
-        if ratings or first_error is None:
-            if len(ratings) > count:
-                raise Fault(f"it has {len(ratings)} ratings for {count} steps")
-            return ratings
-        if not -1 <= first_error < count:
-            raise Fault(f"its first error {first_error} is none of its {count} steps, which count from 0")
-        good: list[Rating] = [1] * count
-        return good if first_error == -1 else [*good[:first_error], -1]
+        return (
+            _up_to(first_error, count) if first_error is not None and not ratings else _rated(ratings, count)
+        )
 
     def first_error(self) -> int | None:
         """Give the index, -1 for no error, or None for no label."""
@@ -165,14 +167,6 @@ class MappedRow:
 
 def _listed(value: Any) -> Any:
     return as_list(value) if isinstance(value, str) and LIST_OF_TEXT.match(value) else value
-
-
-def _answer(value: Any) -> str:
-    if isinstance(value, list) and not any(isinstance(one, list | dict) for one in value):
-        return ", ".join(map(as_text, value))
-    if isinstance(value, str) and re.fullmatch(r"\s*-?\d+\.0\s*", value):
-        return value.strip().removesuffix(".0")
-    return "" if is_missing(value) else as_text(value).strip()
 
 
 def _choices(value: Any) -> list[str]:
@@ -201,12 +195,27 @@ def _times(value: Any) -> int:
     return times or 1
 
 
-def _ratings(value: Any) -> list[Rating]:
+def _ratings(value: Any) -> list[Rating | None]:
     marks = as_marks(value)
-    while marks and str(marks[-1]) in ("None", "null", "nan"):
-        marks.pop()
-    return [as_rating(mark) for mark in marks]
+    return [None if str(mark) in ("None", "null", "nan") else as_rating(mark) for mark in marks]
 
 
-def _true_or_false(value: Any) -> list[Rating]:
-    return [rating or -1 for rating in _ratings(value)]
+def _true_or_false(value: Any) -> list[Rating | None]:
+    return [-1 if rating == 0 else rating for rating in _ratings(value)]
+
+
+def _rated(ratings: list[Rating | None], steps: int) -> list[Rating]:
+    """Ratings may stop at an error, or say with nulls that the last steps have none."""
+    if len(ratings) > steps or (len(ratings) < steps and -1 not in ratings):
+        raise Fault(f"it has {len(ratings)} ratings for {steps} steps")
+    rated = [rating for rating in ratings if rating is not None]
+    if rated != ratings[: len(rated)]:
+        raise Fault(f"step {ratings.index(None) + 1} has no rating, but a later step has one")
+    return rated
+
+
+def _up_to(first_error: int, steps: int) -> list[Rating]:
+    if not -1 <= first_error < steps:
+        raise Fault(f"its first error {first_error} is none of its {steps} steps, which count from 0")
+    good: list[Rating] = [1] * steps
+    return good if first_error == -1 else [*good[:first_error], -1]

@@ -117,7 +117,7 @@ class Reader:
         if TOTAL_ROW.fullmatch(entry.problem):
             self._note("total", f"The row of totals on {place} was left out.")
             return None
-        if self.container.kind == "csv" and DECIMAL_COMMA.fullmatch(entry.reference_answer or ""):
+        if self.container.kind != "parquet" and DECIMAL_COMMA.fullmatch(entry.reference_answer or ""):
             self._note(
                 "comma",
                 f"Answers such as {entry.reference_answer} on {place} were kept as written. If that is a "

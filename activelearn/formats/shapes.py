@@ -62,14 +62,16 @@ RIVALS = (SOLUTION_FIELDS, LABEL_FIELDS, (Field.REFERENCE_ANSWER, Field.CHOICE_I
 
 def recognise(columns: Columns, chosen: FieldMap, shape: Shape | None = None) -> Layout:
     """Give the layout, in which the user's `chosen` paths and `shape` come before any usual name."""
-    if shape in (Shape.PRM800K, Shape.SHEPHERD):
-        return Layout(shape)
     if shape is None and Field.PROBLEM not in chosen:
-        if isinstance(columns.example("question"), dict) and "label" in columns.written:
-            return Layout(Shape.PRM800K)
-        if str(columns.example("input")).rstrip().endswith(STEP_END):
-            return Layout(Shape.SHEPHERD)
-    return _Recognition(columns, chosen, shape).layout()
+        if "label" in columns.written and any(isinstance(one, dict) for one in columns.values("question")):
+            shape = Shape.PRM800K
+        elif any(str(one).rstrip().endswith(f" {STEP_END}") for one in columns.values("input")):
+            shape = Shape.SHEPHERD
+    if shape not in (Shape.PRM800K, Shape.SHEPHERD):
+        return _Recognition(columns, chosen, shape).layout()
+    if chosen:
+        raise Fault(f"the format {shape} has fixed fields. Import it without --map")
+    return Layout(shape)
 
 
 class _Recognition:

@@ -51,14 +51,24 @@ def _separator(header: str) -> str:
 def _csv_cells(lines: Iterator[str], separator: str, above: int) -> Iterator[Cells | BadLine]:
     # In a table of one column a comma is text, whether or not the cell is quoted.
     reader = csv.reader(lines, delimiter=separator or "\x1f", skipinitialspace=True, strict=True)
+    width = 0
     while True:
-        place = f"line {above + reader.line_num + 1}"
+        first = above + reader.line_num + 1
         try:
-            yield place, next(reader)
+            cells = next(reader)
         except StopIteration:
             return
-        except csv.Error as error:
-            yield BadLine(place, f"a quotation mark is not closed, or not doubled inside a cell ({error})")
+        except csv.Error:
+            last = above + reader.line_num
+            place = f"line {first}" if last == first else f"lines {first} to {last}"
+            yield BadLine(place, "a quotation mark is not closed, or not doubled inside a cell")
+            continue
+        width = width or len(cells)
+        if not all(map(_is_empty, cells[width:])):
+            cause = f"it has {len(cells)} cells under {width} names. Quote a cell that holds the separator"
+            yield BadLine(f"line {first}", cause)
+        elif cells != ["```"]:  # the end of a table copied from a chat
+            yield f"line {first}", cells
 
 
 def xlsx_rows(file: IO[bytes], problem_columns: Collection[str], warn: Warn) -> Iterator[Row | BadLine]:
@@ -138,11 +148,6 @@ def _named(table: Iterator[Cells | BadLine]) -> Iterator[Row | BadLine]:
             continue
         if header is None:
             header, names = cells, _distinct_names(cells)
-        elif isinstance(cells[-1], str) and not all(map(_is_empty, cells[len(names) :])):
-            cause = (
-                f"it has {len(cells)} cells under {len(names)} names; quote a cell that holds the separator"
-            )
-            yield BadLine(place, cause)
         else:
             values = zip(names, chain(cells, [None] * len(names)), strict=False)
             yield Row(place, {name: None if _is_empty(cell) else cell for name, cell in values if name})

@@ -14,9 +14,13 @@ from activelearn.records import Rating
 
 MISSING = ("", "nan", "NaN", "N/A", "n/a", "null", "NULL")
 SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|VALUE|REF|NUM|NULL|SPILL)!)")
+SAVED_NUMBER = re.compile(r"-?\d{1,20}\.0|-?\d(\.\d{1,20})?E[+-]\d\d")
+ROUNDED_NUMBER = re.compile(r"-?\d\.\d{5}E\+[1-9]\d")
 TEXT_KEYS = ("text", "content", "response", "solution", "completion", "output", "value")
-QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
-LIST_OF_TEXT = re.compile(r"""\s*\[\s*["'{]""")
+QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?""", re.DOTALL)
+LIST_OF_TEXT = re.compile(r"""\s*\[\s*["'{\]]""")
+# Python's parser needs hundreds of bytes for each item.
+MOST_PYTHON_SYNTAX = 200_000
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 GOOD_WORDS = ("1", "+", "true", "yes", "correct", "good", "positive")
@@ -55,20 +59,17 @@ def structured(value: Any) -> Any:
         return json.loads(value)
     except (ValueError, RecursionError):
         pass
+    syntax = QUOTED.sub("", value)
+    if len(syntax) > MOST_PYTHON_SYNTAX:
+        return value
     # NumPy prints no commas between texts, and Python would join such neighbours into one.
-    with_commas = QUOTED.sub(lambda text: f"{text[0]},", value) if _is_numpy_texts(value) else value
+    is_numpy = "".join(syntax.split()) == "[]"
+    source = QUOTED.sub(lambda text: f"{text[0]},", value) if is_numpy else value
     try:
         with warnings.catch_warnings(action="error"):
-            return ast.literal_eval(with_commas.strip())
+            return ast.literal_eval(source.strip())
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         return value
-
-
-def _is_numpy_texts(value: str) -> bool:
-    position = value.index(value.lstrip()[0]) + 1
-    while match := re.compile(rf"\s*+(?:{QUOTED.pattern})", re.DOTALL).match(value, position):
-        position = match.end()
-    return value[position:].strip() == "]"
 
 
 def is_missing(value: Any) -> bool:
@@ -110,6 +111,18 @@ def storable(text: str) -> str:
             raise Fault("holds bytes that are not text. Save the file as UTF-8, or name its encoding")
         raise Fault("holds half of a Unicode character (a lone surrogate)")
     return text
+
+
+def as_answer(value: Any) -> str:
+    """Give a final answer, with a number spelled the same whichever program saved it."""
+    if isinstance(value, str) and LIST_OF_TEXT.match(value):
+        value = structured(value)
+    if isinstance(value, list) and not any(isinstance(one, list | dict) for one in value):
+        return ", ".join(map(as_text, value))
+    text = "" if is_missing(value) else as_text(value).strip()
+    if ROUNDED_NUMBER.fullmatch(text):
+        raise Fault(f"holds {text}, as a spreadsheet rounds a long number. Format it as text")
+    return format(Decimal(text).normalize(), "f") if SAVED_NUMBER.fullmatch(text) else text
 
 
 def as_list(value: Any) -> list[Any]:
@@ -159,3 +172,7 @@ def shown(value: Any) -> str:
     """Quote a value in a message: short, and with nothing that a terminal would act on."""
     text = repr(value)
     return text if len(text) <= 40 else f"{text[:37]}..."
+
+
+def printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))

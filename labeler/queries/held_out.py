@@ -2,6 +2,7 @@
 
 from django.db.models import Count
 
+from activelearn.formats.values import printable
 from activelearn.near_duplicates import near_duplicates
 from activelearn.records import Split, collapse_spacing
 from labeler.models import Project
@@ -48,5 +49,5 @@ def _near_duplicates(project: Project, brought: set[int], only_brought: bool) ->
 
 
 def _quoted(text: str) -> str:
-    text = "".join(filter(str.isprintable, collapse_spacing(text)))
+    text = printable(collapse_spacing(text))
     return text if len(text) <= QUOTED_CHARACTERS else f"{text[:QUOTED_CHARACTERS]}..."
