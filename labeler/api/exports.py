@@ -36,6 +36,7 @@ class ExportQuery(Shape):
     source = _any_of(serializers.ChoiceField(Label.Source.values))  # type: ignore[assignment]
     neutral = serializers.ChoiceField(choices_of(Neutral), required=False)
     alternatives = serializers.BooleanField(required=False)
+    include_set_aside = serializers.BooleanField(required=False, help_text="In prm800k, csv and parquet.")
     model = serializers.CharField(required=False, help_text="Whose scores `solutions` and `best` use.")
 
 

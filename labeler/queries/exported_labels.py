@@ -55,7 +55,7 @@ def filtered(labels: Rows, filters: Filters) -> Rows:
         "generation__in": filters.generation,
         "problem__split__in": filters.split,
         "finish_reason__in": filters.finish_reason,
-        "source__in": filters.source or [Label.Source.PERSON, Label.Source.IMPORT],
+        "source__in": filters.source or [one for one in Label.Source if one != Label.Source.MODEL],
     }
     labels = labels.filter(**{lookup: values for lookup, values in lists.items() if values})
     if filters.since:

@@ -31,7 +31,7 @@ def chosen_solutions(project: Project, filters: Filters) -> QuerySet[Solution]:
     if filters.split:
         solutions = solutions.filter(problem__split__in=filters.split)
     if filters != Filters(split=filters.split):
-        labels = filtered(Label.objects.current(), filters)
+        labels = filtered(Label.objects.kept(), filters)
         solutions = solutions.filter(Exists(labels.filter(solution=OuterRef("pk"))))
     return solutions
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 from django.db.models import Q, QuerySet
+from msgspec.structs import replace
 
 from activelearn.errors import UserError
 from activelearn.formats import training_sets, writers
@@ -25,6 +26,7 @@ class ExportRequest(msgspec.Struct, kw_only=True):
     filters: Filters = msgspec.field(default_factory=Filters)
     neutral: Neutral = Neutral.TRUE
     alternatives: bool = False
+    include_set_aside: bool = False
     model: str | None = None
 
 
@@ -32,8 +34,8 @@ class Holds(Enum):
     """The rows that a format starts from, before the user's filters."""
 
     ALL_LABELS = auto()
-    FINISHED_LABELS = auto()  # of ordinary tasks: no quality control or screening
-    TRAINING_LABELS = auto()  # finished, and outside the test split unless a split is named
+    FINISHED_LABELS = auto()
+    RESOLVED_LABELS = auto()
     ALL_SOLUTIONS = auto()
     BEST_SOLUTIONS = auto()
 
@@ -44,6 +46,7 @@ class Format:
     write: Callable[["Export"], Iterable[bytes]]
     suffix: str = "jsonl"
     content_type: str = "application/x-ndjson"
+    is_for_training: bool = False  # then the test split is left out unless it is asked for
 
     @property
     def unit(self) -> str:
@@ -75,26 +78,30 @@ class Export:
         return (self.labels() if self.format.unit == "labels" else self.solutions()).count()
 
     def left_out(self) -> list[str]:
-        """Say which labels pass the user's filters, yet are left out by a default."""
+        """Say which labels pass the user's filters, yet are left out by the format or by a default."""
         if self.format.unit != "labels":
             return []
-        filters = self.request.filters
-        remarks = []
-        by_models = msgspec.structs.replace(filters, source=[Label.Source.MODEL])
-        if not filters.source and (count := self.labels(by_models).count()):
-            remarks.append(
-                f'Left out, as made by a model: {count:,}. Ask for the source "model" to get them.'
+        filters, labels = self.request.filters, Label.objects.filter(project=self.project)
+        reasons = {}
+        if not filters.source:
+            by_models = self.labels(replace(filters, source=[Label.Source.MODEL]))
+            reasons['made by a model (ask for the source "model")'] = by_models.count()
+        if self.format.is_for_training and not filters.split:
+            held_out = self.labels(replace(filters, split=[Split.TEST]))
+            reasons['held out of training (ask for the split "test")'] = held_out.count()
+        if not (self.request.include_set_aside and self.format.holds == Holds.ALL_LABELS):
+            reasons["set aside by a lead"] = filtered(
+                labels.current().exclude(set_aside=None), filters
+            ).count()
+        if self.format.holds != Holds.ALL_LABELS:
+            finished = filtered(labels.finished(), filters).count()
+            reasons["unfinished, quality control or screening"] = (
+                filtered(labels.kept(), filters).count() - finished
             )
-        held_out = msgspec.structs.replace(filters, split=[Split.TEST])
-        if (
-            self.format.holds == Holds.TRAINING_LABELS
-            and not filters.split
-            and (count := self.labels(held_out).count())
-        ):
-            remarks.append(
-                f'Left out, as held out of training: {count:,}. Ask for the split "test" to get them.'
-            )
-        return remarks
+        if self.format.holds == Holds.RESOLVED_LABELS:
+            surplus = finished - filtered(labels.resolved(), filters).count()
+            reasons["repeated, disputed, or of a retired problem"] = surplus
+        return [f"Left out as {reason}: {count:,}." for reason, count in reasons.items() if count]
 
     def card(self) -> str:
         if self.format.unit != "labels":
@@ -113,10 +120,12 @@ class Export:
     def labels(self, filters: Filters | None = None) -> QuerySet[Label]:
         filters = filters or self.request.filters
         labels = Label.objects.filter(project=self.project)
-        labels = labels.current() if self.format.holds == Holds.ALL_LABELS else labels.resolved()
-        if self.format.holds == Holds.TRAINING_LABELS:
-            labels = labels.filter(problem__is_retired=False)
-            labels = labels if filters.split else labels.exclude(problem__split=Split.TEST)
+        if self.format.holds == Holds.ALL_LABELS:
+            labels = labels.current() if self.request.include_set_aside else labels.kept()
+        else:
+            labels = labels.finished() if self.format.holds == Holds.FINISHED_LABELS else labels.resolved()
+        if self.format.is_for_training and not filters.split:
+            labels = labels.exclude(problem__split=Split.TEST)
         return filtered(labels, filters)
 
     def solutions(self) -> QuerySet[Solution]:
@@ -185,11 +194,11 @@ def _solutions(export: Export) -> Iterable[bytes]:
 
 FORMATS = {
     "prm800k": Format(Holds.ALL_LABELS, _prm800k),
-    "prm800k-train": Format(Holds.TRAINING_LABELS, _prm800k),
-    "trl": Format(Holds.TRAINING_LABELS, _paths(training_sets.trl_row)),
-    "openrlhf": Format(Holds.TRAINING_LABELS, _paths(training_sets.openrlhf_row)),
-    "pairs": Format(Holds.TRAINING_LABELS, _pairs),
-    "processbench": Format(Holds.FINISHED_LABELS, _first_errors),
+    "prm800k-train": Format(Holds.FINISHED_LABELS, _prm800k, is_for_training=True),
+    "trl": Format(Holds.RESOLVED_LABELS, _paths(training_sets.trl_row), is_for_training=True),
+    "openrlhf": Format(Holds.RESOLVED_LABELS, _paths(training_sets.openrlhf_row), is_for_training=True),
+    "pairs": Format(Holds.RESOLVED_LABELS, _pairs, is_for_training=True),
+    "processbench": Format(Holds.RESOLVED_LABELS, _first_errors),
     "csv": Format(Holds.ALL_LABELS, _spreadsheet, "csv", "text/csv; charset=utf-8"),
     "parquet": Format(Holds.ALL_LABELS, _parquet, "parquet", "application/vnd.apache.parquet"),
     "solutions": Format(Holds.ALL_SOLUTIONS, _solutions),

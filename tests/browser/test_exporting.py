@@ -20,7 +20,7 @@ def test_a_lead_filters_counts_and_downloads(page, project):
     page.goto(f"/projects/{project.slug}/export")
     panel = page.get_by_role("region", name="Download")
     expect(panel).to_contain_text("2 labels")
-    expect(panel).to_contain_text("made by a model: 1")
+    expect(panel).to_contain_text("Left out as made by a model")
 
     page.get_by_label("TRL stepwise").check()
     page.get_by_label("A neutral step").select_option("false")

@@ -4,7 +4,7 @@ import { exportAddress, type ExportFormat, type ExportQuery, useExportCount } fr
 import { useProject } from "../shell/context";
 import { count, Empty, Fields, Input, Loaded, Page, Section, Select } from "../ui";
 import { Filters } from "./Filters";
-import { FORMATS, WITH_ALTERNATIVES, WITH_TWO_RATINGS } from "./formats";
+import { FORMATS, WITH_ALL_LABELS, WITH_ALTERNATIVES, WITH_TWO_RATINGS } from "./formats";
 import "./exporting.css";
 
 export default function ExportPage() {
@@ -55,7 +55,7 @@ export default function ExportPage() {
           </Fields>
         )}
       </Section>
-      <Filters query={query} onChange={change} />
+      <Filters query={query} offersSetAside={WITH_ALL_LABELS.includes(format)} onChange={change} />
       <Download format={format} query={query} />
     </Page>
   );
@@ -64,7 +64,7 @@ export default function ExportPage() {
 function Download({ format, query }: { format: ExportFormat; query: ExportQuery }) {
   const { slug } = useProject();
   return (
-    <section className="card stack" aria-label="Download">
+    <section className="card stack export-download" aria-label="Download">
       <Loaded query={useExportCount(slug, format, query)}>
         {({ count: total, unit, left_out }) => (
           <>
@@ -88,11 +88,7 @@ function Download({ format, query }: { format: ExportFormat; query: ExportQuery 
                 </div>
               </div>
             )}
-            {left_out.map((remark) => (
-              <p key={remark} className="muted">
-                {remark}
-              </p>
-            ))}
+            {left_out.length > 0 && <p className="muted small">{left_out.join(" ")}</p>}
           </>
         )}
       </Loaded>

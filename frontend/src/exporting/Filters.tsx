@@ -7,17 +7,19 @@ const FINISH_REASONS = ["solution", "found_error", "bad_problem", "give_up"] as 
 const SOURCES = {
   "": "People, here or imported",
   person: "People in this project",
+  review: "Leads, in review",
   import: "Imported",
   model: "Made by a model",
-  "person import model": "All, models too",
+  "person review import model": "All, models too",
 };
 
 interface Props {
   query: ExportQuery;
+  offersSetAside: boolean;
   onChange: (changes: ExportQuery) => void;
 }
 
-export function Filters({ query, onChange }: Props) {
+export function Filters({ query, offersSetAside, onChange }: Props) {
   const { generations = [], labelers = [] } = useExportChoices(useProject().slug).data ?? {};
   return (
     <Section title="Filters" intro="A group with nothing ticked lets everything through.">
@@ -55,6 +57,15 @@ export function Filters({ query, onChange }: Props) {
             </option>
           ))}
         </Select>
+        {offersSetAside && (
+          <Input
+            type="checkbox"
+            label="Include labels set aside"
+            help="Those that a lead chose not to use."
+            checked={query.include_set_aside ?? false}
+            onChange={({ target }) => onChange({ include_set_aside: target.checked })}
+          />
+        )}
       </Fields>
       <Ticks legend="Split" values={SPLITS} ticked={query.split} onChange={(split) => onChange({ split })} />
       <Ticks

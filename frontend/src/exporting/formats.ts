@@ -30,3 +30,4 @@ export const FORMATS: Record<ExportFormat, { name: string; about: string }> = {
 
 export const WITH_TWO_RATINGS: ExportFormat[] = ["trl", "openrlhf", "pairs"];
 export const WITH_ALTERNATIVES: ExportFormat[] = ["trl", "openrlhf"];
+export const WITH_ALL_LABELS: ExportFormat[] = ["prm800k", "csv", "parquet"];

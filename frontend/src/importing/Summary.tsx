@@ -5,7 +5,9 @@ import { count, Figure, Figures, Notice, percent, words } from "../ui";
 
 export function Summary({ summary }: { summary: ImportSummary }) {
   const { slug, role } = useProject();
-  const canSelect = role === "admin" && summary.files.some(({ added }) => added?.solutions);
+  const canSelect =
+    role === "admin" &&
+    summary.files.some(({ added, warnings }) => added?.solutions && warnings.length === 0);
   return (
     <>
       {summary.files.map((file, index) => (

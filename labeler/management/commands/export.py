@@ -1,4 +1,3 @@
-import sys
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -37,6 +36,11 @@ class Command(StepmarkCommand):
             action="store_true",
             help="in trl and openrlhf, a row for each rated alternative too",
         )
+        parser.add_argument(
+            "--include-set-aside",
+            action="store_true",
+            help="in prm800k, csv and parquet, also labels that a lead set aside",
+        )
         parser.add_argument("--model", help="whose scores solutions and best use (default: the active one)")
 
         filters = parser.add_argument_group("filters", "All but the dates may repeat.")
@@ -48,7 +52,7 @@ class Command(StepmarkCommand):
         filters.add_argument("--split", choices=_values(Split), **repeated)
         filters.add_argument("--finish-reason", choices=_values(FinishReason), **repeated)
         filters.add_argument(
-            "--source", choices=Label.Source.values, help="default: person and import", **repeated
+            "--source", choices=Label.Source.values, help="default: all but model", **repeated
         )
 
     def run(self, **options: Any) -> None:
@@ -66,14 +70,17 @@ class Command(StepmarkCommand):
         card = export.card() if card_path else ""
         if output and output != Path("-"):
             write_whole(output, export.chunks())
-        elif export.format.suffix == "parquet" and sys.stdout.isatty():
+        elif export.format.suffix == "parquet" and self.stdout.isatty():
             raise UserError("Parquet is not text. Name a file with -o.")
+        elif binary := getattr(self.stdout, "buffer", None):
+            binary.writelines(export.chunks())
+            binary.flush()
         else:
-            sys.stdout.buffer.writelines(export.chunks())
-            sys.stdout.buffer.flush()
+            for chunk in export.chunks():
+                self.stdout.write(chunk.decode(), ending="")
         if card_path:
             write_whole(card_path, [card.encode()])
-        self.stderr.write(f"{export.format.unit.capitalize()} exported: {export.count():,}.")
+        self.stderr.write(f"{export.format.unit.capitalize()} in this export: {export.count():,}.")
 
 
 def _values(choices: type[Neutral | Split | FinishReason]) -> list[str]:
