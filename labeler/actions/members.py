@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from activelearn.errors import UserError
 from labeler.actions.accounts import new_account, set_password
-from labeler.actions.assignments import release
 from labeler.actions.audit import audit
+from labeler.actions.slots import release_all
 from labeler.models import Actor, Invitation, Project, Role, User
 
 
@@ -67,8 +67,7 @@ def join_as_newcomer(invitation: Invitation, name: str, password: str) -> User:
 def remove_member(project: Project, user: User, by: Actor) -> None:
     """Their labels stay. The tasks that they hold go back to the queue."""
     user.memberships.filter(project=project).delete()
-    for assignment in user.assignments.filter(project=project, submitted_at=None):
-        release(assignment)
+    release_all(project, user)
     audit(by, "member_removed", project, user)
 
 

@@ -15,8 +15,8 @@ from labeler.api.access import ProjectView
 from labeler.api.accounts import AccountAccess, access_to
 from labeler.api.parsing import Shape, parse
 from labeler.api.tokens import refuse_borrowed_token
-from labeler.models import Role, User
-from labeler.queries.people import people_of
+from labeler.models import Role, Standing, User
+from labeler.queries.people import roster
 
 MEMBER_ROLES = [Role.LABELER.value, Role.LEAD.value]
 
@@ -27,7 +27,8 @@ class PersonRow(Shape):
     is_admin = serializers.BooleanField(source="user.is_admin")
     is_active = serializers.BooleanField(source="user.is_active")
     role = serializers.ChoiceField(MEMBER_ROLES, allow_null=True, help_text="Null: not a member now.")
-    labels = serializers.IntegerField()
+    standing = serializers.ChoiceField(Standing.State.values)
+    labels = serializers.IntegerField(help_text="Those set aside are left out.")
     last_label_at = serializers.DateTimeField(allow_null=True)
     is_managed = serializers.BooleanField(help_text="You may reset their password, and issue their tokens.")
 
@@ -44,7 +45,7 @@ class PeopleView(ProjectView):
     @extend_schema(responses=PersonRow(many=True))
     def get(self, request: Request) -> Response:
         """The members, and everyone else who has labeled here."""
-        return Response(PersonRow(people_of(self.project, self.user), many=True).data)
+        return Response(PersonRow(roster(self.project, self.user), many=True).data)
 
     @extend_schema(request=NewMember, responses={201: AccountAccess})
     @transaction.atomic

@@ -5,27 +5,36 @@ from datetime import datetime
 
 from django.db.models import Count, Max
 
-from labeler.models import Project, User
+from labeler.models import Project, Standing, User
 from labeler.queries.accounts import accounts_managed_by
+from labeler.queries.standing import states
 
 
 @dataclass
 class Person:
     user: User
     role: str | None  # None: they have labels here, and have left or are an admin
+    standing: str
     labels: int
     last_label_at: datetime | None
     is_managed: bool
 
 
-def people_of(project: Project, viewer: User) -> list[Person]:
+def roster(project: Project, viewer: User) -> list[Person]:
     """Members by name, and then everyone else who has labeled."""
     roles = dict(project.memberships.values_list("user", "role"))
-    labels = project.labels.current().filter(user__isnull=False).values_list("user")
-    work = {user: (n, last) for user, n, last in labels.annotate(Count("user"), Max("created_at"))}
+    labels = project.labels.kept().filter(user__isnull=False).values_list("user")
+    work = {user: (n, last) for user, n, last in labels.annotate(n=Count("*"), last=Max("created_at"))}
     managed = set(accounts_managed_by(viewer).filter(pk__in=roles).values_list("pk", flat=True))
+    standings = states(project)
     people = [
-        Person(user, roles.get(user.pk), *work.get(user.pk, (0, None)), is_managed=user.pk in managed)
+        Person(
+            user,
+            roles.get(user.pk),
+            standings.get(user.pk, Standing.State.NEW),
+            *work.get(user.pk, (0, None)),
+            is_managed=user.pk in managed,
+        )
         for user in User.objects.filter(pk__in=roles.keys() | work.keys())
     ]
     return sorted(people, key=lambda person: (person.role is None, person.user.username.casefold()))

@@ -1,6 +1,8 @@
 import { useSetPassword } from "../api/session";
 import { useMe } from "../shell/context";
 import { Form, Input, Page, Section, textOf } from "../ui";
+import { NewPassword } from "./NewPassword";
+import { Tokens } from "./Tokens";
 
 export default function AccountPage() {
   const me = useMe();
@@ -17,21 +19,21 @@ export default function AccountPage() {
           submit="Save password"
           mutation={change}
           onSubmit={(data, form) =>
-            change.mutate(textOf(data, "password"), { onSuccess: () => form.reset() })
+            change.mutate(
+              { password: textOf(data, "password"), old_password: textOf(data, "old") },
+              { onSuccess: () => form.reset() },
+            )
           }
           aside={change.isSuccess && <span role="status">Saved.</span>}
         >
           <input hidden readOnly autoComplete="username" value={me.username} />
-          <Input
-            label="New password"
-            help="At least 10 characters."
-            name="password"
-            type="password"
-            autoComplete="new-password"
-            required
-          />
+          {me.needs_old_password && (
+            <Input label="Old password" name="old" type="password" autoComplete="current-password" required />
+          )}
+          <NewPassword label="New password" />
         </Form>
       </Section>
+      <Tokens account={me.id} />
     </Page>
   );
 }

@@ -30,6 +30,6 @@ export function useSignOut() {
 
 export function useSetPassword() {
   return useMutation({
-    mutationFn: (password: string) => dataOf(api.PUT("/api/v1/me/password", { body: { password } })),
+    mutationFn: (body: Schemas["PasswordInputRequest"]) => dataOf(api.PUT("/api/v1/me/password", { body })),
   });
 }

@@ -6,7 +6,17 @@ import { Fields, Form, Input, Page, Section, Table, textOf, words } from "../ui"
 export default function ProjectsPage() {
   const me = useMe();
   return (
-    <Page title="Projects">
+    <Page
+      title="Projects"
+      actions={
+        me.is_admin && (
+          <>
+            <Link to="/accounts">Accounts</Link>
+            <Link to="/audit">Audit log</Link>
+          </>
+        )
+      }
+    >
       <Table
         label="Projects"
         rows={me.projects}
@@ -18,7 +28,7 @@ export default function ProjectsPage() {
         empty={
           me.is_admin
             ? "No project yet. Create the first below."
-            : "You are in no project yet. Ask a lead to add you."
+            : "You are in no project yet. Ask a lead for an invitation."
         }
       />
       {me.is_admin && <NewProject />}

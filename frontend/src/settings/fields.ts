@@ -24,6 +24,11 @@ export const GROUPS: SettingGroup[] = [
       { key: "name", label: "Project name" },
       { key: "overlap", label: "Overlap", help: "How many people label each task of a new batch." },
       {
+        key: "overlap_share",
+        label: "Share with overlap",
+        help: "From 0 to 1. The rest of a batch is labeled once.",
+      },
+      {
         key: "lease_seconds",
         label: "Lease, in seconds",
         help: "How long a task waits for a silent labeler.",
@@ -49,6 +54,28 @@ export const GROUPS: SettingGroup[] = [
         key: "show_all_steps",
         label: "Show all steps at once",
         help: "Otherwise they appear one at a time.",
+      },
+    ],
+  },
+  {
+    title: "Quality",
+    role: "lead",
+    fields: [
+      {
+        key: "gold_rate",
+        label: "Share of gold tasks",
+        help: "From 0 to 0.5. They are mixed in once there is gold.",
+      },
+      {
+        key: "pass_mark",
+        label: "Pass mark",
+        help: "The agreement with gold that admits a newcomer, and below which a labeler is paused.",
+      },
+      { key: "screening_size", label: "Screening tasks", help: "How many gold tasks a newcomer gets." },
+      {
+        key: "screening",
+        label: "Screen newcomers",
+        help: "They must pass on gold before they get real tasks.",
       },
     ],
   },

@@ -15,11 +15,14 @@ export const routes: RouteObject[] = [
     HydrateFallback: () => null,
     children: [
       { path: "sign-in/:link?", Component: SignInPage },
+      lazy("sign-in/invitation/:invitation", () => import("../account/InvitationPage")),
       {
         Component: Shell,
         children: [
           lazy("/", () => import("../projects/ProjectsPage")),
           lazy("account", () => import("../account/AccountPage")),
+          lazy("accounts/:id?", () => import("../account/AccountsPage")),
+          lazy("audit", () => import("../audit/AuditPage")),
           {
             path: "projects/:slug",
             children: [

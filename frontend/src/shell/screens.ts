@@ -24,10 +24,13 @@ function screen(
 export const SCREENS = [
   screen("Project", "Overview", "overview", () => import("../overview/OverviewPage")),
   screen("Project", "Batches", "batches", () => import("../batches/BatchesPage")),
+  screen("Data", "Browse", "browse", () => import("../browse/BrowsePage")),
   screen("Data", "Import", "import", () => import("../importing/ImportPage")),
   screen("Data", "Export", "export", () => import("../exporting/ExportPage")),
   screen("Models", "Reward models", "models", () => import("../models/ModelsPage")),
   screen("Models", "Generator", "generator", () => import("../generator/GeneratorPage")),
+  screen("Manage", "People", "people", () => import("../people/PeoplePage")),
   screen("Manage", "Runs", "runs", () => import("../runs/RunsPage")),
   screen("Manage", "Settings", "settings", () => import("../settings/SettingsPage")),
+  screen("Manage", "Audit log", "audit", () => import("../audit/AuditPage")),
 ];

@@ -1,0 +1,71 @@
+import { useState } from "react";
+import { Link, useParams } from "react-router";
+import type { Schemas } from "../api/client";
+import { useInvitationOffer, useJoin } from "../api/people";
+import { ErrorNotice, Form, Input, Page, textOf } from "../ui";
+import { NewPassword } from "./NewPassword";
+
+export default function InvitationPage() {
+  const { invitation = "" } = useParams();
+  const offer = useInvitationOffer(invitation);
+  return (
+    <main>
+      {offer.data && <Offer invitation={invitation} offer={offer.data} />}
+      {offer.error && (
+        <Page narrow title="Invitation">
+          <ErrorNotice error={offer.error} />
+          <Link to="/sign-in">Joined already? Sign in</Link>
+        </Page>
+      )}
+    </main>
+  );
+}
+
+function Offer({ invitation, offer }: { invitation: string; offer: Schemas["InvitationOffer"] }) {
+  const join = useJoin();
+  const [account, setAccount] = useState(offer.signed_in_as);
+
+  function submit(data: FormData) {
+    const newcomer = account ? {} : { username: textOf(data, "name"), password: textOf(data, "password") };
+    join.mutate(
+      { invitation, ...newcomer },
+      { onSuccess: () => location.replace(`/projects/${offer.slug}`) },
+    );
+  }
+
+  return (
+    <Page narrow title={`Join ${offer.project}`} intro={`You are invited to Stepmark as a ${offer.role}.`}>
+      {account ? (
+        <Form
+          submit={`Join as ${account}`}
+          mutation={join}
+          onSubmit={submit}
+          aside={
+            <button type="button" className="quiet" onClick={() => setAccount(null)}>
+              Make a new account instead
+            </button>
+          }
+        />
+      ) : (
+        <>
+          <Form submit="Join" mutation={join} onSubmit={submit}>
+            <Input
+              label="Name"
+              help="To sign in with, without spaces. Leads see it; exports do not."
+              name="name"
+              autoComplete="username"
+              autoCapitalize="none"
+              required
+            />
+            <NewPassword label="Password" />
+          </Form>
+          <p className="muted small">
+            Have an account?{" "}
+            <Link to={`/sign-in?${new URLSearchParams({ next: location.pathname })}`}>Sign in</Link> to join
+            with it.
+          </p>
+        </>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,56 @@
+import { useIssueToken, useRevokeToken, useTokens } from "../api/accounts";
+import { ErrorNotice, Fields, Form, Input, Loaded, moment, Section, Table, textOf } from "../ui";
+import { Secret } from "./Secret";
+
+export function Tokens({ account }: { account: number }) {
+  const issue = useIssueToken(account);
+  const revoke = useRevokeToken(account);
+  return (
+    <Section title="API tokens" intro="A script that holds a token can do what this account can.">
+      <Loaded query={useTokens(account)}>
+        {(tokens) => (
+          <Table
+            label="API tokens"
+            rows={tokens}
+            rowKey={(token) => token.id}
+            columns={[
+              { title: "Token", cell: (token) => token.name || `Token ${token.id}` },
+              { title: "Issued by", cell: (token) => token.issued_by ?? "Command line" },
+              { title: "When", cell: (token) => moment(token.created_at), className: "nowrap" },
+              {
+                title: "Action",
+                className: "number",
+                cell: (token) => (
+                  <button
+                    className="quiet"
+                    onClick={() => {
+                      if (confirm("Revoke this token? Scripts that use it stop working."))
+                        revoke.mutate(token.id, { onSuccess: () => issue.reset() });
+                    }}
+                  >
+                    Revoke
+                  </button>
+                ),
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+      <ErrorNotice error={revoke.error} />
+      <Form
+        submit="Issue token"
+        mutation={issue}
+        onSubmit={(data, form) => issue.mutate(textOf(data, "purpose"), { onSuccess: () => form.reset() })}
+      >
+        <Fields>
+          <Input label="What it is for" name="purpose" maxLength={100} placeholder="Nightly export" />
+        </Fields>
+      </Form>
+      {issue.data && (
+        <Secret label="Token" value={issue.data.token}>
+          Copy it now: it is not shown again. Send it as <code>Authorization: Token …</code>
+        </Secret>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,58 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, dataOf, type Schemas } from "./client";
+import { usePages } from "./paging";
+
+export type Problem = Schemas["ProblemDetail"];
+export type Solution = Schemas["SolutionDetail"];
+export type Label = Schemas["LabelRow"];
+export type Revision = Schemas["LabelRevision"];
+
+/** As they stand in the page's address. The server checks them. */
+export type Filters = Record<string, string>;
+
+function pageParams(slug: string, filters: Filters, before?: number) {
+  return { params: { path: { slug }, query: { ...filters, before } } };
+}
+
+function rowParams(slug: string, id: number) {
+  return { params: { path: { slug, id } } };
+}
+
+export function useProblems(slug: string, filters: Filters) {
+  return usePages([slug, "problems", filters], (before) =>
+    dataOf(api.GET("/api/v1/projects/{slug}/problems", pageParams(slug, filters, before))),
+  );
+}
+
+export function useSolutions(slug: string, filters: Filters) {
+  return usePages([slug, "solutions", filters], (before) =>
+    dataOf(api.GET("/api/v1/projects/{slug}/solutions", pageParams(slug, filters, before))),
+  );
+}
+
+export function useLabels(slug: string, filters: Filters) {
+  return usePages([slug, "labels", filters], (before) =>
+    dataOf(api.GET("/api/v1/projects/{slug}/labels", pageParams(slug, filters, before))),
+  );
+}
+
+export function useProblem(slug: string, id: number) {
+  return useQuery({
+    queryKey: [slug, "problems", id],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/problems/{id}", rowParams(slug, id))),
+  });
+}
+
+export function useSolution(slug: string, id: number) {
+  return useQuery({
+    queryKey: [slug, "solutions", id],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/solutions/{id}", rowParams(slug, id))),
+  });
+}
+
+export function useLabelHistory(slug: string, id: number) {
+  return useQuery({
+    queryKey: [slug, "labels", id],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/labels/{id}", rowParams(slug, id))),
+  });
+}

@@ -1,0 +1,25 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, dataOf, type Schemas } from "./client";
+import { inProject } from "./projects";
+
+export type Overview = Schemas["Overview"];
+export type Statistics = Schemas["LabelStatistics"];
+export type Generation = Schemas["GenerationStatistics"];
+
+export function useOverview(slug: string) {
+  return useQuery({
+    queryKey: [slug, "overview"],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/overview", inProject(slug))),
+    refetchInterval: 15_000,
+  });
+}
+
+export function useStatistics(slug: string) {
+  const query = { utc_offset: -new Date().getTimezoneOffset() };
+  return useQuery({
+    queryKey: [slug, "statistics"],
+    queryFn: () =>
+      dataOf(api.GET("/api/v1/projects/{slug}/statistics", { params: { path: { slug }, query } })),
+    refetchInterval: 60_000,
+  });
+}

@@ -1,0 +1,38 @@
+import { Link, useParams } from "react-router";
+import { type AuditEntry, useAuditLog } from "../api/audit";
+import { FilterBar, useFilters } from "../browse/FilterBar";
+import { PagedTable } from "../browse/PagedTable";
+import { type Column, Input, moment, Page, words } from "../ui";
+
+const COLUMNS: Column<AuditEntry>[] = [
+  { title: "When", cell: (entry) => moment(entry.created_at), className: "nowrap muted" },
+  { title: "By", cell: (entry) => entry.actor ?? <i>{words(entry.system)}</i>, className: "nowrap" },
+  { title: "What", cell: (entry) => words(entry.event).replace("Sign in", "Sign-in"), className: "nowrap" },
+  { title: "To whom", cell: (entry) => entry.person },
+  { title: "Detail", cell: (entry) => entry.detail, className: "prose" },
+];
+const PROJECTS: Column<AuditEntry> = { title: "Project", cell: (entry) => entry.projects?.join(", ") };
+
+/** A project's log inside its console, and the whole instance's outside. */
+export default function AuditPage() {
+  const { slug } = useParams();
+  return (
+    <Page
+      title="Audit log"
+      intro="Who changed people, access and settings, on these pages or from the command line."
+      actions={!slug && <Link to="/">Projects</Link>}
+    >
+      <div className="stack">
+        <FilterBar>
+          <Input label="Name, event or detail" name="q" type="search" />
+        </FilterBar>
+        <PagedTable
+          label="Audit log"
+          pages={useAuditLog(slug, useFilters().q)}
+          columns={slug ? COLUMNS : [...COLUMNS, PROJECTS]}
+          empty="No change matches. Try a shorter search."
+        />
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,74 @@
+import { type ReactNode, useEffect, useRef } from "react";
+import { useSearchParams } from "react-router";
+import { Select, words } from "../ui";
+import "./lists.css";
+
+/** The filters in the page's address, without the empty ones. */
+export function useFilters(): Record<string, string> {
+  const [search] = useSearchParams();
+  return Object.fromEntries([...search].filter(([, value]) => value));
+}
+
+/** Keeps its fields and the page's address in step, so that a search can be linked to and gone back to. */
+export function FilterBar({ children }: { children: ReactNode }) {
+  const [search, setSearch] = useSearchParams();
+  const form = useRef<HTMLFormElement>(null);
+
+  useEffect(() => {
+    for (const field of form.current?.querySelectorAll<HTMLInputElement>("[name]") ?? [])
+      field.value = search.get(field.name) ?? "";
+  }, [search]);
+
+  function apply(fields: HTMLFormElement) {
+    const given = [...new FormData(fields)].filter((pair): pair is [string, string] => pair[1] !== "");
+    setSearch(given);
+  }
+
+  return (
+    <form
+      ref={form}
+      role="search"
+      className="filters"
+      onSubmit={(event) => {
+        event.preventDefault();
+        apply(event.currentTarget);
+      }}
+      onChange={(event) => {
+        if (event.target instanceof HTMLSelectElement) apply(event.currentTarget);
+      }}
+    >
+      {children}
+      <div className="row">
+        <button>Search</button>
+        {search.size > 0 && (
+          <button type="button" className="quiet" onClick={() => setSearch({})}>
+            Clear
+          </button>
+        )}
+      </div>
+    </form>
+  );
+}
+
+/** A filter with a fixed set of values, each with its title or, in a list, titled by `words`. */
+export function Choice({
+  label,
+  name,
+  of,
+}: {
+  label: string;
+  name: string;
+  of: string[] | Record<string, string>;
+}) {
+  const options = Array.isArray(of) ? of.map((value) => [value, words(value)]) : Object.entries(of);
+  return (
+    <Select label={label} name={name}>
+      <option value="">Any</option>
+      {options.map(([value, title]) => (
+        <option key={value} value={value}>
+          {title}
+        </option>
+      ))}
+    </Select>
+  );
+}

@@ -1,0 +1,112 @@
+import { useState } from "react";
+import { Link } from "react-router";
+import { type Label, type Revision, useLabelHistory } from "../api/browsing";
+import { useProject } from "../shell/context";
+import { duration, Loaded, moment, Notice, Page, Section, Table, words } from "../ui";
+import { generationOf, labelerOf, LinkTo, marksOf, Outcome, ProblemCard } from "./parts";
+import { RatedSteps, ratingsOf } from "./RatedSteps";
+
+export function LabelPage({ id }: { id: number }) {
+  const [chosen, choose] = useState<Revision>();
+  return (
+    <Loaded query={useLabelHistory(useProject().slug, id)}>
+      {({ current, revisions }) => {
+        const shown = chosen ?? revisions[0];
+        return (
+          <Page title={`Label ${current.id}`} intro={factsOf(current)} actions={<Actions label={current} />}>
+            <ProblemCard problem={current.problem} />
+            {shown && <Ratings revision={shown} isOld={shown.id !== current.id} />}
+            <Section title="History" intro="A correction adds a revision. The latest one counts.">
+              <History revisions={revisions} shown={shown?.id} onShow={choose} />
+            </Section>
+          </Page>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function factsOf(label: Label): string {
+  const generation = generationOf(label).replace(/^\d/, "Generation $&");
+  const verdict = label.verdict && `Final answer: ${words(label.verdict).toLowerCase()}`;
+  return [labelerOf(label), generation, verdict, ...marksOf(label)].filter(Boolean).join(" · ");
+}
+
+function Actions({ label }: { label: Label }) {
+  const { slug } = useProject();
+  return (
+    <>
+      <LinkTo kind="problem" id={label.problem.id}>
+        Problem {label.problem.id}
+      </LinkTo>
+      {label.solution !== null && (
+        <>
+          <LinkTo kind="solution" id={label.solution}>
+            Solution {label.solution}
+          </LinkTo>
+          <Link className="button" to={`/projects/${slug}/gold/${label.solution}?label=${label.id}`}>
+            Make gold
+          </Link>
+        </>
+      )}
+      <Link className="button" to={`/projects/${slug}/review/${label.id}`}>
+        Review
+      </Link>
+    </>
+  );
+}
+
+function Ratings({ revision, isOld }: { revision: Revision; isOld: boolean }) {
+  return (
+    <Section
+      title={isOld ? `Ratings in revision ${revision.revision}` : "Ratings"}
+      intro={<Outcome label={revision} />}
+    >
+      {revision.note && <Notice>{revision.note}</Notice>}
+      <RatedSteps steps={revision.steps} />
+    </Section>
+  );
+}
+
+function History({
+  revisions,
+  shown,
+  onShow,
+}: {
+  revisions: Revision[];
+  shown?: number;
+  onShow: (revision: Revision) => void;
+}) {
+  return (
+    <Table
+      label="Revisions"
+      rows={revisions}
+      rowKey={(one) => one.id}
+      columns={[
+        {
+          title: "Revision",
+          className: "nowrap",
+          cell: (one) => (
+            <>
+              {one.revision}{" "}
+              {one.id !== shown && (
+                <button
+                  className="quiet"
+                  aria-label={`Show revision ${one.revision}`}
+                  onClick={() => onShow(one)}
+                >
+                  Show
+                </button>
+              )}
+            </>
+          ),
+        },
+        { title: "When", cell: (one) => moment(one.created_at), className: "nowrap" },
+        { title: "Outcome", cell: (one) => <Outcome label={one} />, className: "nowrap" },
+        { title: "Ratings", cell: (one) => ratingsOf(one.steps) },
+        { title: "Guide version", cell: (one) => one.guide_version, className: "number" },
+        { title: "Time", cell: (one) => duration(one.total_time / 1000), className: "number" },
+      ]}
+    />
+  );
+}

@@ -1,0 +1,51 @@
+import { type ReactNode, useEffect } from "react";
+import type { Pages } from "../api/paging";
+import { type Column, count, ErrorNotice, Table } from "../ui";
+
+const ENOUGH_ROWS = 25;
+
+interface Props<Row> {
+  label: string;
+  pages: Pages<Row>;
+  columns: Column<Row>[];
+  empty: ReactNode;
+}
+
+export function PagedTable<Row extends { id: number }>({ label, pages, columns, empty }: Props<Row>) {
+  const { data, error, hasNextPage, isFetching, fetchNextPage } = pages;
+  const rows = data?.pages.flatMap((page) => page.rows) ?? [];
+  const last = data?.pages.at(-1);
+  // A search through steps reads a stretch of rows with each request, and may find nothing in it.
+  const isSearching = hasNextPage && !error && (rows.length < ENOUGH_ROWS || last?.rows.length === 0);
+
+  useEffect(() => {
+    if (isSearching && !isFetching) void fetchNextPage();
+  }, [isSearching, isFetching, fetchNextPage, last]);
+
+  if (!last) return error ? <ErrorNotice error={error} /> : <p className="loading muted">Loading…</p>;
+  const found = rows.length - last.rows.length + last.count;
+  return (
+    <div className="stack paged">
+      <Table
+        label={label}
+        rows={rows}
+        rowKey={(row) => row.id}
+        columns={columns}
+        empty={!hasNextPage && empty}
+      />
+      <ErrorNotice error={error} />
+      <div className="row">
+        {hasNextPage && !isSearching && (
+          <button disabled={isFetching} onClick={() => void fetchNextPage()}>
+            Show more
+          </button>
+        )}
+        <span className="muted small" role="status">
+          {rows.length > 0 &&
+            `${count(rows.length)} of ${count(found)}${last.is_count_exact ? "" : " or more"}. `}
+          {isSearching && "Searching further back…"}
+        </span>
+      </div>
+    </div>
+  );
+}

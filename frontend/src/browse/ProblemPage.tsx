@@ -1,0 +1,53 @@
+import { Link } from "react-router";
+import { useProblem } from "../api/browsing";
+import { MathText } from "../math";
+import { useProject } from "../shell/context";
+import { count, Loaded, Notice, Page, Section, words } from "../ui";
+import { ProblemCard, useBrowsePath } from "./parts";
+import { LabelTable, SolutionTable } from "./tables";
+
+export function ProblemPage({ id }: { id: number }) {
+  const browse = useBrowsePath();
+  const filters = { problem: String(id) };
+  return (
+    <Loaded query={useProblem(useProject().slug, id)}>
+      {(problem) => (
+        <Page
+          title={`Problem ${id}`}
+          intro={[
+            `${words(problem.split)} split`,
+            ...Object.entries(problem.tags).map(([key, value]) => `${words(key)}: ${value}`),
+          ].join(" · ")}
+        >
+          <div className="stack">
+            {problem.is_retired && (
+              <Notice tone="warning">Retired: it is never selected or trained on.</Notice>
+            )}
+            <ProblemCard problem={problem} />
+            {problem.reference_solution && (
+              <details>
+                <summary>Reference solution</summary>
+                <div className="reading">
+                  <MathText text={problem.reference_solution} />
+                </div>
+              </details>
+            )}
+          </div>
+          <Section title="Labels">
+            <LabelTable filters={filters} empty="Nobody has labeled a solution of it yet." />
+          </Section>
+          <Section
+            title="Solutions"
+            intro={
+              problem.solutions > 0 &&
+              `${count(problem.right_solutions)} of ${count(problem.solutions)} reach the reference answer.`
+            }
+            actions={<Link to={`${browse}/solutions?problem=${id}`}>Filter</Link>}
+          >
+            <SolutionTable filters={filters} empty="None yet. Import or generate some." />
+          </Section>
+        </Page>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,63 @@
+import type { Schemas } from "../api/client";
+import { MathText } from "../math";
+
+type Step = Schemas["RatedStep"];
+type Candidate = Schemas["RatedCandidate"] & { isWritten?: boolean };
+
+const RATINGS = new Map<number | null, { sign: string; tone: string }>([
+  [1, { sign: "+1", tone: "rated-good" }],
+  [0, { sign: "0", tone: "rated-neutral" }],
+  [-1, { sign: "−1", tone: "rated-bad" }],
+]);
+
+/** A step's candidates, with the one that the solution went on from, or stopped at, first. */
+function candidatesOf({ completions, human_completion, chosen_completion }: Step): Candidate[] {
+  const offered = [...(completions ?? [])];
+  if (chosen_completion != null) return [...offered.splice(chosen_completion, 1), ...offered];
+  return human_completion ? [{ ...human_completion, rating: 1, isWritten: true }, ...offered] : offered;
+}
+
+export function ratingsOf(steps: Step[]): string {
+  return steps.flatMap((step) => RATINGS.get(candidatesOf(step)[0]?.rating ?? null)?.sign ?? []).join(" ");
+}
+
+export function RatedSteps({ steps }: { steps: Step[] }) {
+  return (
+    <ol className="browse-steps">
+      {steps.map(candidatesOf).map(
+        ([taken, ...others], index) =>
+          taken && (
+            <li key={index}>
+              <Rated candidate={taken} />
+              {others.length > 0 && (
+                <details>
+                  <summary className="muted small">Other candidates: {others.length}</summary>
+                  {others.map((other, place) => (
+                    <div key={place} className="browse-candidate">
+                      <Rated candidate={other} />
+                    </div>
+                  ))}
+                </details>
+              )}
+            </li>
+          ),
+      )}
+    </ol>
+  );
+}
+
+function Rated({ candidate: { text, rating, flagged, isWritten } }: { candidate: Candidate }) {
+  const shown = RATINGS.get(rating);
+  return (
+    <>
+      <div className="reading">
+        <MathText text={text} />
+      </div>
+      <div className="number">
+        {shown ? <b className={shown.tone}>{shown.sign}</b> : <span className="muted small">Not rated</span>}
+        {flagged && <p className="muted small">Unsure</p>}
+        {isWritten && <p className="muted small">Written</p>}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import { Link } from "react-router";
+import { type Solution, useSolution } from "../api/browsing";
+import { ShadedSteps } from "../shading/ShadedSteps";
+import { useProject } from "../shell/context";
+import { count, Loaded, Page, Section, words } from "../ui";
+import { Answer, LinkTo, ProblemCard } from "./parts";
+import { LabelTable } from "./tables";
+
+export function SolutionPage({ id }: { id: number }) {
+  const { slug } = useProject();
+  return (
+    <Loaded query={useSolution(slug, id)}>
+      {(solution) => (
+        <Page
+          title={`Solution ${id}`}
+          intro={factsOf(solution)}
+          actions={
+            <>
+              <LinkTo kind="problem" id={solution.problem.id}>
+                Problem {solution.problem.id}
+              </LinkTo>
+              <Link className="button" to={`/projects/${slug}/gold/${id}`}>
+                Make gold
+              </Link>
+            </>
+          }
+        >
+          <ProblemCard problem={solution.problem} />
+          <Section title="Steps" intro={solution.step_probabilities && "Shaded by the active model's doubt."}>
+            <ShadedSteps steps={solution.steps} probabilities={solution.step_probabilities} />
+            <p>
+              <span className="muted">Final answer </span>
+              <Answer text={solution.answer} /> · {words(solution.verdict ?? "ungraded")}
+              {solution.verdict_is_manual && ", as a lead decided"}
+            </p>
+          </Section>
+          <Section title="Labels">
+            <LabelTable filters={{ solution: String(id) }} empty="Nobody has labeled it yet." />
+          </Section>
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+function factsOf({ generator, times_sampled, is_cut_off, score, generation }: Solution): string {
+  return [
+    `Sampled ${count(times_sampled, "time")}${generator && ` from ${generator}`}`,
+    is_cut_off && "Cut off at the token limit",
+    score !== null && `Score ${score.toFixed(3)}`,
+    generation !== null && `Picked for generation ${generation}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}

@@ -1,0 +1,74 @@
+/** The small pieces that the browser's lists and pages share. */
+
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import type { Label, Revision } from "../api/browsing";
+import type { Schemas } from "../api/client";
+import { MathAnswer, MathText } from "../math";
+import { useProject } from "../shell/context";
+import { words } from "../ui";
+
+export function useBrowsePath(): string {
+  return `/projects/${useProject().slug}/browse`;
+}
+
+export function LinkTo({ kind, id, children }: { kind: string; id: number; children?: ReactNode }) {
+  return (
+    <Link to={`${useBrowsePath()}/${kind}s/${id}`} aria-label={children ? undefined : `${words(kind)} ${id}`}>
+      {children ?? id}
+    </Link>
+  );
+}
+
+export function Excerpt({ text }: { text: string }) {
+  return (
+    <div className="excerpt" inert>
+      <MathText text={text.replace(/\s*\n\s*/g, " ")} />
+    </div>
+  );
+}
+
+export function Answer({ text }: { text: string | null }) {
+  return text === null ? <span className="muted">None</span> : <MathAnswer text={text} />;
+}
+
+export function ProblemCard({ problem }: { problem: Schemas["ProblemBrief"] }) {
+  return (
+    <div className="card stack">
+      <div className="reading">
+        <MathText text={problem.text} />
+      </div>
+      <p>
+        <span className="muted">Reference answer </span>
+        <Answer text={problem.reference_answer} />
+      </p>
+    </div>
+  );
+}
+
+export function labelerOf({ person, model_name, source, labeler }: Label): string {
+  if (source === "model") return `Model: ${model_name}`;
+  return person ?? `Imported: ${labeler.slice(0, 8)}`;
+}
+
+export function generationOf({ generation, is_quality_control, is_screening }: Label): string {
+  if (is_screening) return "Screening";
+  return [generation, is_quality_control ? "gold" : null].filter((part) => part !== null).join(", ");
+}
+
+export function Outcome({ label }: { label: Label | Revision }) {
+  if (label.first_error !== null)
+    return <span className="rated-bad">Error at step {label.first_error + 1}</span>;
+  if (label.finish_reason === "solution") return <span className="rated-good">No error</span>;
+  return label.finish_reason === "give_up" ? "Gave up" : words(label.finish_reason);
+}
+
+export function marksOf(label: Label | Revision): string[] {
+  const marks = {
+    Final: label.is_final,
+    "Set aside": label.is_set_aside,
+    Flagged: label.is_flagged,
+    "Doubts the reference": label.doubts_reference,
+  };
+  return Object.entries(marks).flatMap(([mark, applies]) => (applies ? [mark] : []));
+}

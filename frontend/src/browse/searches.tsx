@@ -1,0 +1,130 @@
+import type { ReactNode } from "react";
+import { Link, NavLink } from "react-router";
+import type { Filters } from "../api/browsing";
+import { usePeople } from "../api/people";
+import { useProject } from "../shell/context";
+import { Input, Page, words } from "../ui";
+import { Choice, FilterBar, useFilters } from "./FilterBar";
+import { useBrowsePath } from "./parts";
+import { LabelTable, ProblemTable, SolutionTable } from "./tables";
+
+const SPLITS = ["train", "validation", "test"];
+const YES_OR_NO = { true: "Yes", false: "No" };
+const OUTCOMES = {
+  solution: "No error",
+  found_error: "Error found",
+  bad_problem: "Bad problem",
+  give_up: "Gave up",
+};
+const MARKS = {
+  flagged: "Flagged",
+  doubts_reference: "Doubts the reference",
+  noted: "Has a note",
+  revised: "Revised",
+  set_aside: "Set aside",
+};
+
+export function ProblemSearch() {
+  return (
+    <Search
+      table={<ProblemTable filters={useFilters()} empty={<Nothing next="import">Import a file</Nothing>} />}
+    >
+      <Choice label="Split" name="split" of={SPLITS} />
+      <Choice label="Labeled" name="labeled" of={YES_OR_NO} />
+      <Choice label="Retired" name="retired" of={YES_OR_NO} />
+    </Search>
+  );
+}
+
+export function SolutionSearch() {
+  return (
+    <Search
+      table={<SolutionTable filters={useFilters()} empty={<Nothing next="import">Import a pool</Nothing>} />}
+    >
+      <Input label="Step holds" name="step" type="search" />
+      <Choice
+        label="Verdict"
+        name="verdict"
+        of={["correct", "wrong", "undecided", "no_answer", "no_reference", "ungraded"]}
+      />
+      <Choice label="Labeled" name="labeled" of={YES_OR_NO} />
+      <Choice label="Split" name="split" of={SPLITS} />
+      <Input label="Generation" name="generation" type="number" />
+      <Input label="Problem no." name="problem" type="number" min={1} />
+    </Search>
+  );
+}
+
+export function LabelSearch() {
+  const filters = useFilters();
+  const names = usePeople(useProject().slug).data?.map((person) => person.username);
+  return (
+    <Search
+      table={
+        <LabelTable filters={withMoments(filters)} empty={<Nothing next="batches">Open a batch</Nothing>} />
+      }
+    >
+      <Input label="Step or note holds" name="step" type="search" />
+      <Input label="Person" name="person" list="people" autoComplete="off" />
+      <datalist id="people">
+        {names?.map((name) => (
+          <option key={name} value={name} />
+        ))}
+      </datalist>
+      <Choice label="Outcome" name="finish_reason" of={OUTCOMES} />
+      <Choice label="Mark" name="mark" of={MARKS} />
+      <Choice label="Task" name="kind" of={["ordinary", "quality_control", "screening"]} />
+      <Choice label="Source" name="source" of={["person", "import", "model", "review"]} />
+      <Input label="Generation" name="generation" type="number" />
+      <Input label="Problem no." name="problem" type="number" min={1} />
+      <Input label="From" name="since" type="date" />
+      <Input label="To" name="until" type="date" />
+    </Search>
+  );
+}
+
+/** The address holds whole days, in the reader's time zone. The server takes moments. */
+function withMoments({ since, until, ...others }: Filters): Filters {
+  const moment = (day: string, time: string) => (new Date(`${day}T${time}`).toJSON() as string | null) ?? day;
+  return {
+    ...others,
+    ...(since && { since: moment(since, "00:00") }),
+    ...(until && { until: moment(until, "24:00") }),
+  };
+}
+
+function Search({ table, children }: { table: ReactNode; children: ReactNode }) {
+  const browse = useBrowsePath();
+  const { q } = useFilters();
+  return (
+    <Page title="Browse">
+      <div className="stack">
+        <nav className="browse-tabs" aria-label="What to browse">
+          {["problems", "solutions", "labels"].map((kind) => (
+            <NavLink
+              key={kind}
+              to={{ pathname: `${browse}/${kind}`, search: q && `?${new URLSearchParams({ q })}` }}
+            >
+              {words(kind)}
+            </NavLink>
+          ))}
+        </nav>
+        <FilterBar>
+          <Input label="Problem holds" name="q" type="search" />
+          {children}
+        </FilterBar>
+        {table}
+      </div>
+    </Page>
+  );
+}
+
+function Nothing({ next, children }: { next: string; children: ReactNode }) {
+  const { slug } = useProject();
+  if (Object.keys(useFilters()).length > 0) return "Nothing matches. Loosen or clear the filters.";
+  return (
+    <>
+      None yet. <Link to={`/projects/${slug}/${next}`}>{children}</Link> to begin.
+    </>
+  );
+}

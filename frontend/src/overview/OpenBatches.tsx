@@ -1,0 +1,31 @@
+import type { Overview } from "../api/overview";
+import { count, duration, moment, Section } from "../ui";
+import { hours } from "./generations";
+
+export function OpenBatches({ overview: { batches, pace, queue } }: { overview: Overview }) {
+  if (batches.length === 0) return null;
+  const team =
+    pace &&
+    `Over the last week: ${count(pace.people, "labeler")}, ${count(Math.round(pace.labels_a_day), "label")} a day, ${duration(pace.seconds_a_label)} a label. `;
+  return (
+    <Section title="In the queue" intro={`${team ?? ""}${count(queue.leased)} being labeled now.`}>
+      {batches.map((batch) => (
+        <div key={batch.generation}>
+          <div className="heading row">
+            <span>
+              <b>Generation {batch.generation}</b> · {count(batch.filled)} of {count(batch.wanted, "label")}
+            </span>
+            <span className="muted">{outlookOf(batch)}</span>
+          </div>
+          <progress aria-label={`Generation ${batch.generation}`} value={batch.filled} max={batch.wanted} />
+        </div>
+      ))}
+    </Section>
+  );
+}
+
+function outlookOf({ state, hours_left, expected_finish }: Overview["batches"][number]): string {
+  if (state === "paused") return "Paused";
+  if (hours_left === null || expected_finish === null) return "An expected finish shows after a few labels";
+  return `${hours(hours_left)} labeler-hours left · done about ${moment(expected_finish)}`;
+}

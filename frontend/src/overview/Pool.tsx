@@ -1,0 +1,34 @@
+import { Link } from "react-router";
+import { useStatus } from "../api/projects";
+import { useProject } from "../shell/context";
+import { count, Figure, Figures, Loaded, percent, Section } from "../ui";
+
+export function Pool() {
+  const { slug } = useProject();
+  return (
+    <Section title="Pool" actions={<Link to={`/projects/${slug}/browse`}>Browse</Link>}>
+      <Loaded query={useStatus(slug)}>
+        {({ problems, splits, solutions, verdicts: { correct = 0, wrong = 0 }, ungraded, model }) => (
+          <Figures>
+            <Figure
+              label="Problems"
+              value={count(problems)}
+              detail={`${count(splits.test ?? 0)} kept for testing`}
+            />
+            <Figure
+              label="Solutions"
+              value={count(solutions)}
+              detail={ungraded > 0 && `${count(ungraded)} not graded yet`}
+            />
+            <Figure
+              label="Right final answer"
+              value={correct + wrong > 0 ? percent(correct / (correct + wrong)) : "–"}
+              detail={`${count(correct)} right, ${count(wrong)} wrong`}
+            />
+            <Figure label="Active model" value={model ?? "None yet"} />
+          </Figures>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

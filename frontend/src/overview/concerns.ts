@@ -1,0 +1,64 @@
+import type { Overview } from "../api/overview";
+import { count, words } from "../ui/format";
+
+export interface Concern {
+  text: string;
+  /** Work has stopped, as opposed to waiting for a decision. */
+  isUrgent?: boolean;
+  /** Where to mend it, under /projects/:slug/. */
+  link?: [path: string, title: string];
+}
+
+const MOST_NAMES = 3;
+const LOW_QUEUE_DAYS = 2 / 24;
+const QUEUE_WORK: Record<string, string> = { default: "imports and grading", gpu: "rounds and training" };
+
+/** What needs a lead's attention, most pressing first. */
+export function concernsOf(overview: Overview): Concern[] {
+  const { failed_runs, queues_without_worker: idle, paused, failed, low_on_gold, inbox } = overview.attention;
+  const missingGold = overview.attention.gold_missing_for_screening;
+  const concerns: (Concern | false)[] = [
+    queueConcern(overview),
+    idle.length > 0 && {
+      text: `No worker is running for ${idle.map((queue) => QUEUE_WORK[queue]).join(", or for ")}. Start one with “stepmark worker”. Labeling needs none.`,
+      isUrgent: true,
+    },
+    ...failed_runs.map<Concern>(({ id, kind, error }) => ({
+      text: `${words(kind)}, run ${id}, failed: ${error}`,
+      isUrgent: true,
+      link: [`runs/${id}`, "See its log"],
+    })),
+    missingGold > 0 && {
+      text: `Screening needs ${count(missingGold, "more gold task")}, so newcomers cannot finish it.`,
+      isUrgent: true,
+      link: ["gold", "Add gold"],
+    },
+    paused.length > 0 && { text: `Paused until you decide: ${names(paused)}.`, link: ["team", "Decide"] },
+    failed.length > 0 && { text: `Failed screening: ${names(failed)}.`, link: ["team", "See why"] },
+    inbox > 0 && { text: `${count(inbox, "item")} to review.`, link: ["review", "Review"] },
+    low_on_gold.length > 0 && {
+      text: `Little unseen gold is left for ${names(low_on_gold)}.`,
+      link: ["gold", "Add gold"],
+    },
+  ];
+  return concerns.filter((concern) => concern !== false);
+}
+
+function queueConcern({ queue, milestones, batches, pace }: Overview): Concern | false {
+  const link: Concern["link"] = ["batches", "Go to batches"];
+  if (!milestones.has_batch) return false; // the next steps say what to do
+  if (queue.open === 0) {
+    const isPaused = batches.some((batch) => batch.state === "paused");
+    const cause = isPaused ? "a batch is paused, and labelers" : "labelers";
+    return { text: `The queue is empty: ${cause} can get no new task.`, isUrgent: true, link };
+  }
+  const isLow = pace !== null && queue.open / pace.labels_a_day < LOW_QUEUE_DAYS;
+  return (
+    isLow && { text: `At this pace the queue is empty within two hours: ${count(queue.open)} left.`, link }
+  );
+}
+
+function names(people: string[]): string {
+  const others = people.length - MOST_NAMES;
+  return people.slice(0, MOST_NAMES).join(", ") + (others > 0 ? ` and ${count(others, "other")}` : "");
+}

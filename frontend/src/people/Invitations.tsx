@@ -1,0 +1,72 @@
+import { Secret } from "../account/Secret";
+import { useInvitations, useInvite, useWithdrawInvitation } from "../api/people";
+import { useProject } from "../shell/context";
+import { ErrorNotice, Form, Input, Loaded, moment, numberOf, Section, Table, textOf, words } from "../ui";
+import "./people.css";
+import { roleIn, RoleSelect } from "./roles";
+
+export function Invitations() {
+  const { slug } = useProject();
+  const invite = useInvite(slug);
+  const withdraw = useWithdrawInvitation(slug);
+  return (
+    <Section
+      title="Invite"
+      intro="Whoever opens the link chooses a name and a password, or joins with their account."
+    >
+      <Form
+        submit="Create invitation"
+        mutation={invite}
+        onSubmit={(data) =>
+          invite.mutate({
+            note: textOf(data, "note"),
+            role: roleIn(data),
+            max_uses: numberOf(data, "uses"),
+            days: numberOf(data, "days"),
+          })
+        }
+      >
+        <div className="fields invitation-fields">
+          <Input label="For whom" name="note" maxLength={100} placeholder="A note for leads" />
+          <RoleSelect />
+          <Input label="How many may join" name="uses" type="number" min={1} max={1000} defaultValue={1} />
+          <Input label="Days until it expires" name="days" type="number" min={1} max={30} defaultValue={7} />
+        </div>
+      </Form>
+      {invite.data && (
+        <Secret label="Invitation link" value={invite.data.link}>
+          Send this link. It is not shown again.
+        </Secret>
+      )}
+      <Loaded query={useInvitations(slug)}>
+        {(invitations) => (
+          <Table
+            label="Open invitations"
+            rows={invitations}
+            rowKey={(one) => one.id}
+            columns={[
+              { title: "Open invitation", cell: (one) => one.note || `Invitation ${one.id}` },
+              { title: "Role", cell: (one) => words(one.role) },
+              { title: "From", cell: (one) => one.issued_by },
+              { title: "Joined", cell: (one) => `${one.uses} of ${one.max_uses}`, className: "nowrap" },
+              { title: "Expires", cell: (one) => moment(one.expires_at), className: "nowrap" },
+              {
+                title: "Action",
+                className: "number",
+                cell: (one) => (
+                  <button
+                    className="quiet"
+                    onClick={() => withdraw.mutate(one.id, { onSuccess: () => invite.reset() })}
+                  >
+                    Withdraw
+                  </button>
+                ),
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+      <ErrorNotice error={withdraw.error} />
+    </Section>
+  );
+}

@@ -1,0 +1,91 @@
+import { Link, Navigate, useParams } from "react-router";
+import { SignInLink } from "../account/Secret";
+import { type Person, useAddMember, usePeople } from "../api/people";
+import { useProject } from "../shell/context";
+import { count, Fields, Form, Input, Loaded, moment, Page, Section, Table, textOf } from "../ui";
+import { Invitations } from "./Invitations";
+import { PersonPage } from "./PersonPage";
+import { roleIn, roleOf, RoleSelect, standingOf } from "./roles";
+
+export default function PeoplePage() {
+  const { slug, role } = useProject();
+  const id = useParams()["*"];
+  return (
+    <Loaded query={usePeople(slug)}>
+      {(people) => {
+        if (id) {
+          const person = people.find((one) => one.id === Number(id));
+          return person ? (
+            <PersonPage key={id} person={person} />
+          ) : (
+            <Navigate replace to={`/projects/${slug}/people`} />
+          );
+        }
+        return (
+          <Page
+            title="People"
+            intro="Open a name to change their role, pause or remove them, or reset their password."
+          >
+            <Roster people={people} />
+            <Invitations />
+            {role === "admin" && <AddByName />}
+          </Page>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Roster({ people }: { people: Person[] }) {
+  const { slug } = useProject();
+  return (
+    <Table
+      label="People"
+      rows={people}
+      rowKey={(person) => person.id}
+      columns={[
+        {
+          title: "Name",
+          cell: ({ id, username }) => <Link to={`/projects/${slug}/people/${id}`}>{username}</Link>,
+        },
+        { title: "Role", cell: roleOf },
+        { title: "Standing", cell: standingOf, className: "nowrap" },
+        { title: "Labels", cell: ({ labels }) => count(labels), className: "number" },
+        {
+          title: "Last label",
+          cell: ({ last_label_at }) => last_label_at && moment(last_label_at),
+          className: "number",
+        },
+      ]}
+      empty="Nobody is in this project yet. Invite someone below."
+    />
+  );
+}
+
+function AddByName() {
+  const add = useAddMember(useProject().slug);
+  return (
+    <Section
+      title="Add by name"
+      intro="A new name makes an account. One that came in by a lead's link gets its password reset, since that lead could know it: invite such a person instead."
+    >
+      <Form
+        submit="Add"
+        mutation={add}
+        onSubmit={(data, form) =>
+          add.mutate(
+            { username: textOf(data, "name"), role: roleIn(data) },
+            { onSuccess: () => form.reset() },
+          )
+        }
+        aside={add.data && <span role="status">{add.data.username} is in the project.</span>}
+      >
+        <Fields>
+          <Input label="Name" name="name" autoComplete="off" required />
+          <RoleSelect />
+        </Fields>
+      </Form>
+      <SignInLink access={add.data} />
+    </Section>
+  );
+}

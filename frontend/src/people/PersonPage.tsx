@@ -1,0 +1,90 @@
+import { Link } from "react-router";
+import { ManagedAccess } from "../account/ManagedAccess";
+import { type MemberRole, type Person, useChangeRole, usePause, useRemoveMember } from "../api/people";
+import { useMe, useProject } from "../shell/context";
+import { count, ErrorNotice, Fields, Form, Notice, Page, Section } from "../ui";
+import { roleIn, roleOf, RoleSelect, standingOf } from "./roles";
+
+export function PersonPage({ person }: { person: Person }) {
+  const { slug } = useProject();
+  const me = useMe();
+  const { id, username, role } = person;
+  const isMe = id === me.id;
+  return (
+    <Page
+      title={username}
+      intro={[roleOf(person), standingOf(person), count(person.labels, "label")].filter(Boolean).join(" · ")}
+      actions={
+        <>
+          <Link to={`/projects/${slug}/team/${id}`}>Quality</Link>
+          <Link to={`/projects/${slug}/browse/labels?${new URLSearchParams({ person: username })}`}>
+            Labels
+          </Link>
+          <Link to={`/projects/${slug}/audit?${new URLSearchParams({ q: username })}`}>Audit log</Link>
+        </>
+      }
+    >
+      {role && (!isMe || me.is_admin) && <Membership person={person} role={role} />}
+      {isMe ? (
+        <Notice>
+          This is you. Your password and tokens are on <Link to="/account">your account page</Link>.
+        </Notice>
+      ) : person.is_managed && person.is_active ? (
+        <ManagedAccess id={id} username={username} />
+      ) : (
+        <Notice>{whyUnmanaged(person)}</Notice>
+      )}
+    </Page>
+  );
+}
+
+function whyUnmanaged({ username, role, is_active, is_admin }: Person): string {
+  if (!is_active) return "This account is closed. An admin can reopen it.";
+  if (role || is_admin)
+    return `${username} has rights outside your projects, so only an admin can reset their password.`;
+  return `${username} has left the project, and their labels have stayed. An invitation brings them back.`;
+}
+
+function Membership({ person: { id, username, standing }, role }: { person: Person; role: MemberRole }) {
+  const { slug } = useProject();
+  const change = useChangeRole(slug, id);
+  const pause = usePause(slug, id);
+  const remove = useRemoveMember(slug, id);
+  return (
+    <>
+      <Section
+        title="Role"
+        intro="A labeler only labels. A lead also sees this console, and manages the team."
+      >
+        <Form
+          submit="Change role"
+          mutation={change}
+          onSubmit={(data) => change.mutate(roleIn(data))}
+          aside={change.isSuccess && <span role="status">Saved.</span>}
+        >
+          <Fields>
+            <RoleSelect role={role} />
+          </Fields>
+        </Form>
+      </Section>
+      <Section
+        title="Pause or remove"
+        intro="Either way their labels stay, and the tasks that they hold go to others."
+      >
+        <div className="row">
+          <button onClick={() => pause.mutate(standing === "paused" ? "resume" : "pause")}>
+            {standing === "paused" ? "Resume" : "Pause"}
+          </button>
+          <button
+            onClick={() => {
+              if (confirm(`Remove ${username} from the project?`)) remove.mutate();
+            }}
+          >
+            Remove from project
+          </button>
+        </div>
+        <ErrorNotice error={pause.error ?? remove.error} />
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+import type { MemberRole, Person } from "../api/people";
+import { Select, words } from "../ui";
+
+const STANDINGS: Record<Person["standing"], string> = {
+  new: "Not started",
+  screening: "In screening",
+  active: "Labeling",
+  paused: "Paused",
+  failed: "Failed screening",
+};
+
+export function roleOf({ is_admin, role }: Person): string {
+  return is_admin ? "Admin" : words(role ?? "removed");
+}
+
+export function standingOf({ is_active, is_admin, role, standing }: Person): string {
+  if (!is_active) return "Account closed";
+  return role || is_admin ? STANDINGS[standing] : "";
+}
+
+export function RoleSelect({ role }: { role?: MemberRole }) {
+  return (
+    <Select label="Role" name="role" defaultValue={role}>
+      <option value="labeler">Labeler</option>
+      <option value="lead">Lead</option>
+    </Select>
+  );
+}
+
+/** What a form's `RoleSelect` says. */
+export function roleIn(data: FormData): MemberRole {
+  return data.get("role") === "lead" ? "lead" : "labeler";
+}

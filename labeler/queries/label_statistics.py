@@ -1,0 +1,89 @@
+"""What each generation's labels cost and found, from columns that the `label_statistics` index holds."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta, tzinfo
+
+from django.db.models import Count, Max, Q, Sum
+from django.db.models.functions import TruncDate
+
+from activelearn.records import FINISHED, Verdict
+from labeler.models import Label, Project
+
+ERROR_STEPS = 12  # errors from this step on are counted together
+DAYS = 30
+MILLISECONDS_AN_HOUR = 3_600_000
+
+# Gold is labeled by everyone, and would weigh as many times as there are people.
+_JUDGED = Q(finish_reason__in=FINISHED, is_quality_control=False, is_screening=False)
+
+
+@dataclass
+class Generation:
+    """`labels` and `hours` take in every kept label; the rest, finished labels of ordinary tasks."""
+
+    generation: int | None
+    labels: int = 0
+    hours: float = 0
+    finished: int = 0
+    flawless: int = 0
+    good_steps: int = 0
+    neutral_steps: int = 0
+    first_errors: list[int] = field(default_factory=lambda: [0] * ERROR_STEPS)
+    right_answers: int = 0
+    wrong_answers: int = 0
+
+
+@dataclass
+class Day:
+    day: date
+    generation: int | None
+    labels: int
+
+
+def generations_of(project: Project) -> list[Generation]:
+    generations: dict[int | None, Generation] = {}
+    groups = project.labels.kept().values("generation", "first_error")
+    for group in groups.annotate(
+        n=Count("*"),
+        time=Sum("total_time", filter=~Q(source=Label.Source.MODEL), default=0),
+        finished=Count("finish_reason", filter=_JUDGED),
+        good=Sum("good_steps", filter=_JUDGED, default=0),
+        neutral=Sum("neutral_steps", filter=_JUDGED, default=0),
+    ):
+        one = generations.setdefault(group["generation"], Generation(group["generation"]))
+        one.labels += group["n"]
+        one.hours += group["time"] / MILLISECONDS_AN_HOUR
+        one.finished += group["finished"]
+        one.good_steps += group["good"]
+        one.neutral_steps += group["neutral"]
+        if group["first_error"] is None:
+            one.flawless += group["finished"]
+        else:
+            one.first_errors[min(group["first_error"], ERROR_STEPS - 1)] += group["finished"]
+    verdicts = _verdicts(project)
+    for number, one in generations.items():
+        one.right_answers = verdicts[number][Verdict.CORRECT]
+        one.wrong_answers = verdicts[number][Verdict.WRONG]
+    return sorted(generations.values(), key=lambda one: (one.generation is not None, one.generation))
+
+
+def labels_by_day(project: Project, zone: tzinfo) -> list[Day]:
+    """The 30 days that end with the latest label. A day without labels is left out."""
+    labels = project.labels.kept()
+    latest = labels.aggregate(latest=Max("created_at"))["latest"]
+    if latest is None:
+        return []
+    start = datetime.combine(latest.astimezone(zone).date() - timedelta(days=DAYS - 1), time(), zone)
+    days = labels.filter(created_at__gte=start).annotate(day=TruncDate("created_at", tzinfo=zone))
+    return [Day(*row) for row in days.values_list("day", "generation").annotate(n=Count("*")).order_by("day")]
+
+
+def _verdicts(project: Project) -> dict[int | None, Counter[str]]:
+    labels = project.labels.kept().filter(_JUDGED, solution__project=project)
+    counts: dict[int | None, Counter[str]] = defaultdict(Counter)
+    for generation, verdict, n in labels.values_list("generation", "solution__verdict").annotate(
+        n=Count("*")
+    ):
+        counts[generation][verdict] = n
+    return counts
