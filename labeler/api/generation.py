@@ -15,8 +15,8 @@ from labeler.actions.generation import MAX_SAMPLES, SPLITS, GenerateRequest, gen
 from labeler.api.access import ProjectView
 from labeler.api.parsing import Shape, parse
 from labeler.api.runs import RunOutput
-from labeler.models import Project
-from labeler.queries.generation import counted_samplings, latest_samples
+from labeler.models import Project, Sampling
+from labeler.queries.generation import counted_samplings, latest_samples, short_name
 
 
 class GenerateInput(Shape):
@@ -41,13 +41,16 @@ class SamplingSettings(Shape):
 
 class SamplingOutput(Shape):
     id = serializers.IntegerField()
-    created_at = serializers.DateTimeField()
+    name = serializers.SerializerMethodField(help_text="The model, as its solutions name it.")
     settings = SamplingSettings()
     problems = serializers.IntegerField(source="problem_count")
     samples = serializers.IntegerField(source="sample_count")
     judged = serializers.IntegerField(source="judged_count", help_text="Right, wrong, or with no answer.")
     correct = serializers.IntegerField(source="correct_count")
     cut_off = serializers.IntegerField(source="cut_off_count")
+
+    def get_name(self, sampling: Sampling) -> str:
+        return short_name(sampling.settings["model"])
 
 
 class GeneratorOutput(Shape):

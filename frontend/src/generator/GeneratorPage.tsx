@@ -1,5 +1,36 @@
-import { Page } from "../ui";
+import { useGenerator } from "../api/generation";
+import { useSettings } from "../api/projects";
+import { useProject } from "../shell/context";
+import { Loaded, Page } from "../ui";
+import { FineTuning } from "./FineTuning";
+import { GeneratorForm } from "./GeneratorForm";
+import { Samplings } from "./Samplings";
+import { SolutionSampling } from "./SolutionSampling";
+import "./generator.css";
 
 export default function GeneratorPage() {
-  return <Page title="Generator" />;
+  const { slug } = useProject();
+  const settingsQuery = useSettings(slug);
+  const generatorQuery = useGenerator(slug);
+  return (
+    <Page
+      title="Generator"
+      intro="The model that writes solutions for the pool, and next steps for labelers to rate."
+    >
+      <Loaded query={settingsQuery}>
+        {(settings) => (
+          <Loaded query={generatorQuery}>
+            {({ default_prompt, samplings }) => (
+              <>
+                <GeneratorForm settings={settings} defaultPrompt={default_prompt} />
+                <SolutionSampling hasGenerator={Boolean(settings.generator_model)} last={samplings[0]} />
+                <Samplings samplings={samplings} />
+                <FineTuning settings={settings} />
+              </>
+            )}
+          </Loaded>
+        )}
+      </Loaded>
+    </Page>
+  );
 }

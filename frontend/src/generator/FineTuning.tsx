@@ -1,0 +1,89 @@
+import { useState } from "react";
+import { useFineTune, useLanguageModels } from "../api/generation";
+import type { Upload } from "../api/imports";
+import type { Settings } from "../api/projects";
+import { useRuns } from "../api/runs";
+import { FileChooser } from "../importing/FileChooser";
+import { RunPanel } from "../runs/RunPanel";
+import { useProject } from "../shell/context";
+import { Fields, Form, Input, Loaded, numberOf, Section, Select, textOf } from "../ui";
+import { LanguageModels } from "./LanguageModels";
+
+export function FineTuning({ settings }: { settings: Settings }) {
+  const { slug, role } = useProject();
+  const run = useRuns(slug, "fine_tune").data?.[0];
+  const query = useLanguageModels(slug);
+  return (
+    <Section
+      title="Fine-tune"
+      intro="Teach a model the format of right solutions, or more mathematics. The result can be the generator, or the base of reward models."
+    >
+      <Loaded query={query}>
+        {({ format_base, models }) => (
+          <>
+            {role === "admin" && <FineTuneForm formatBase={format_base} domainBase={settings.base_model} />}
+            {run && <RunPanel id={run.id} />}
+            <LanguageModels models={models} settings={settings} />
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function FineTuneForm({ formatBase, domainBase }: { formatBase: string; domainBase?: string }) {
+  const fineTune = useFineTune(useProject().slug);
+  const [onCorpus, setOnCorpus] = useState(false);
+  const [upload, setUpload] = useState<Upload>();
+  const base = onCorpus ? domainBase : formatBase;
+  return (
+    <Form
+      submit="Fine-tune"
+      mutation={fineTune}
+      disabled={onCorpus && !upload}
+      onSubmit={(data) =>
+        fineTune.mutate({
+          base: textOf(data, "base"),
+          corpus: upload && [upload.id],
+          limit: numberOf(data, "limit"),
+          epochs: numberOf(data, "epochs"),
+          learning_rate: numberOf(data, "learning_rate"),
+          lora_rank: numberOf(data, "lora_rank"),
+          gradient_checkpointing: data.has("gradient_checkpointing"),
+        })
+      }
+    >
+      <Fields>
+        <Select
+          label="Train on"
+          onChange={({ target }) => {
+            setOnCorpus(target.value === "corpus");
+            setUpload(undefined);
+          }}
+        >
+          <option value="solutions">Right-answer solutions</option>
+          <option value="corpus">A corpus of math text</option>
+        </Select>
+        <Input key={base} name="base" label="Start from" defaultValue={base} required />
+        {!onCorpus && <Input name="limit" label="Most solutions" type="number" min={1} placeholder="10000" />}
+        <Input name="epochs" label="Epochs" type="number" min={1} placeholder="1" />
+        <Input
+          name="learning_rate"
+          label="Learning rate"
+          type="number"
+          min={0}
+          step="any"
+          placeholder="To suit the model"
+        />
+        <Input name="lora_rank" label="LoRA rank" type="number" min={1} placeholder="Train every weight" />
+        <Input name="gradient_checkpointing" type="checkbox" label="Gradient checkpointing" wide />
+      </Fields>
+      {onCorpus && (
+        <FileChooser label="Corpus" onUploaded={setUpload}>
+          JSON Lines, Parquet or a table with a <code>text</code> column, or one text file. Texts that hold a
+          test problem are dropped.
+        </FileChooser>
+      )}
+    </Form>
+  );
+}

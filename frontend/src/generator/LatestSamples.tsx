@@ -1,0 +1,38 @@
+import { type Sample, useLatestSamples } from "../api/generation";
+import { MathText } from "../math";
+import { useProject } from "../shell/context";
+import { words } from "../ui";
+
+/** Lets a poor prompt be seen in a run's first minute, and not after its last. */
+export function LatestSamples({ isLive }: { isLive: boolean }) {
+  const samples = useLatestSamples(useProject().slug, isLive).data ?? [];
+  if (samples.length === 0) return null;
+  return (
+    <details>
+      <summary>Read the latest samples</summary>
+      <div className="stack latest-samples">
+        {samples.map((sample) => (
+          <article key={sample.id} className="card stack">
+            <div className="reading">
+              <MathText text={sample.problem} />
+            </div>
+            <ol className="reading">
+              {sample.steps.map((step, index) => (
+                <li key={index}>
+                  <MathText text={step} />
+                </li>
+              ))}
+            </ol>
+            <p className="muted small">
+              {outcomeOf(sample)} · seed {sample.seed}
+            </p>
+          </article>
+        ))}
+      </div>
+    </details>
+  );
+}
+
+function outcomeOf({ is_cut_off, verdict }: Sample): string {
+  return is_cut_off ? "Cut off at the token limit" : words(verdict ?? "not_graded_yet");
+}

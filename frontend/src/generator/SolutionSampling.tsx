@@ -1,0 +1,80 @@
+import { type Generated, type Sampling, useGenerate } from "../api/generation";
+import { isUnfinished, useRuns } from "../api/runs";
+import { RunPanel } from "../runs/RunPanel";
+import { useProject } from "../shell/context";
+import { count, Empty, Fields, Figure, Figures, Form, Input, numberOf, Section, Select, textOf } from "../ui";
+import { LatestSamples } from "./LatestSamples";
+
+export function SolutionSampling({ hasGenerator, last }: { hasGenerator: boolean; last?: Sampling }) {
+  const { slug, role } = useProject();
+  const run = useRuns(slug, "generate").data?.[0];
+  const isLive = run !== undefined && isUnfinished(run);
+  return (
+    <Section
+      title="Sample solutions"
+      intro="A run takes only the samples that are lacking, so the same settings resume one that was stopped."
+    >
+      {!hasGenerator && <Empty>There is no generator yet. An admin names one above.</Empty>}
+      {hasGenerator && role === "admin" && <SamplingForm last={last} disabled={isLive} />}
+      {run && <RunPanel id={run.id}>{(result) => <Outcome counts={result as Generated} />}</RunPanel>}
+      <LatestSamples isLive={isLive} />
+    </Section>
+  );
+}
+
+/** It starts from the last settings, since only those resume the last run. */
+function SamplingForm({ last, disabled }: { last?: Sampling; disabled: boolean }) {
+  const generate = useGenerate(useProject().slug);
+  const { temperature, max_tokens, seed } = last?.settings ?? { temperature: 0.8, max_tokens: 1024, seed: 0 };
+  return (
+    <Form
+      submit="Sample"
+      mutation={generate}
+      disabled={disabled}
+      onSubmit={(data) =>
+        generate.mutate({
+          samples: Number(data.get("samples")),
+          split: textOf(data, "split") as "train" | "test" | "all",
+          problems: numberOf(data, "problems"),
+          temperature: numberOf(data, "temperature"),
+          max_tokens: numberOf(data, "max_tokens"),
+          seed: numberOf(data, "seed"),
+          at_once: numberOf(data, "at_once"),
+        })
+      }
+    >
+      <Fields>
+        <Input name="samples" label="Samples per problem" type="number" min={1} defaultValue={4} required />
+        <Select name="split" label="Problems">
+          <option value="train">Training and validation</option>
+          <option value="test">Test</option>
+          <option value="all">All</option>
+        </Select>
+        <Input name="problems" label="Only the first" type="number" min={1} placeholder="All" />
+        <Input
+          name="temperature"
+          label="Temperature"
+          type="number"
+          min={0}
+          max={2}
+          step="any"
+          defaultValue={temperature}
+        />
+        <Input name="max_tokens" label="Token limit" type="number" min={1} defaultValue={max_tokens} />
+        <Input name="seed" label="Seed" type="number" min={0} defaultValue={seed} />
+        <Input name="at_once" label="Samples at once" type="number" min={1} placeholder="16" />
+      </Fields>
+    </Form>
+  );
+}
+
+function Outcome({ counts }: { counts: Generated }) {
+  return (
+    <Figures>
+      <Figure label="New samples" value={count(counts.sampled)} />
+      <Figure label="New solutions" value={count(counts.solutions)} />
+      <Figure label="Cut off" value={count(counts.cut_off)} />
+      <Figure label="Taken before" value={count(counts.earlier)} />
+    </Figures>
+  );
+}
