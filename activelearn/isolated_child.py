@@ -1,5 +1,6 @@
 """The program that `activelearn.isolation` starts: it runs each request that appears in a folder."""
 
+import errno
 import itertools
 import os
 import pkgutil
@@ -58,7 +59,10 @@ def _call(message: bytes, progress: Progress) -> Event:
         result = function(msgspec.json.decode(request, type=request_type, dec_hook=to_path), progress)
     except UserError as error:
         return Event("refused", [str(error)])
-    except (MemoryError, RuntimeError) as error:
+    except Exception as error:
+        # safetensors wraps this in an error of its own.
+        if os.strerror(errno.ENOSPC) in str(error):
+            return Event("refused", ["The disk is full. Make room for the data folder and the model cache."])
         if isinstance(error, MemoryError) or any(sign in str(error) for sign in OUT_OF_MEMORY_SIGNS):
             return Event("refused", [f"The model ran out of memory. {MEMORY_ADVICE}"])
         raise
@@ -66,6 +70,7 @@ def _call(message: bytes, progress: Progress) -> Event:
 
 
 def _serve(folder: Path) -> None:
+    (folder / "started").touch()
     with (folder / "events").open("ab", buffering=0) as file:
         reporter = _Reporter(file)
         if reporter.leads:  # The launcher stops the other ranks when this one goes.

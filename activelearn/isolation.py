@@ -103,10 +103,20 @@ class _Child:
         self.events = (self.folder / "events").open("w+b")
         self.calls = itertools.count()
         self.command = [*launcher, "-m", "activelearn.isolated_child", str(self.folder)]
+        # The child imports just what the caller would, not whatever lies in the working folder.
+        env = os.environ | {
+            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+            "PYTHONSAFEPATH": "1",
+        }
         with (self.folder / "output").open("wb") as output:
             # A session of its own keeps Ctrl-C from the child: the caller alone decides when it stops.
             self.process = subprocess.Popen(
-                self.command, stdin=subprocess.PIPE, stdout=output, stderr=output, start_new_session=True
+                self.command,
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+                env=env,
+                start_new_session=True,
             )
 
     def call(self, function: str, request: msgspec.Struct, progress: Progress) -> Any:
@@ -119,7 +129,13 @@ class _Child:
             if event.name == "refused":
                 raise UserError(*event.arguments)
             getattr(progress, event.name)(*event.arguments)
-        raise _explain_exit(self.process.returncode, (self.folder / "output").read_text(errors="replace"))
+        output = (self.folder / "output").read_text(errors="replace")
+        if self.process.returncode > 0 and not (self.folder / "started").exists():
+            cause = output.strip().rpartition("\n")[2]
+            raise UserError(
+                f"The model's process did not start. If there is an Accelerate config, check it. ({cause})"
+            )
+        raise _explain_exit(self.process.returncode, output)
 
     def kill(self) -> None:
         with self.process, self.events:

@@ -36,8 +36,8 @@ class Score(Struct, array_like=True):
 class Speed(Struct, frozen=True):
     """Characters of problems and steps a second. The defaults are SmolLM2-135M on two x86 cores."""
 
-    training: float = 600
-    scoring: float = 1800
+    training: float = 500
+    scoring: float = 1500
 
 
 class TrainingReport(Struct, kw_only=True):

@@ -107,7 +107,7 @@ def _training(base: str, report: TrainingReport) -> str:
         "Examples": report.examples,
         "Targets": report.targets,
         "Targets too long for the model": report.too_long,
-        "Optimiser steps": len(report.curves.train),
+        "Optimiser steps": report.curves.train[-1][0],
         "Validation loss": f"{report.curves.validation[-1][1]:.4f}"
         if report.curves.validation
         else "not measured",

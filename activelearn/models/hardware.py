@@ -15,6 +15,11 @@ def fast_dtype(device: torch.device, precision: Precision = "auto") -> torch.dty
     return torch.bfloat16 if use_bf16 else torch.float32
 
 
+def tokens_per_pass(device: torch.device) -> int:
+    """How much to score at once. A CPU is fastest while a pass stays in its cache; a GPU needs more work."""
+    return 2048 if device.type == "cpu" else 16384
+
+
 def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)

@@ -7,6 +7,7 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import torch
@@ -23,6 +24,7 @@ from activelearn.training_settings import Curves, TrainingSettings
 WARMUP_SHARE = 0.1
 MAX_GRADIENT_NORM = 1.0
 VALIDATIONS = 4
+MAX_CURVE_POINTS = 400
 
 
 class Weighted(Protocol):
@@ -56,7 +58,7 @@ def fit(
     folder: Path | None = None,
     progress: Progress = SILENT,
 ) -> Fitted:
-    """Train an fp32 model in place. `loss(model, examples)` gives the sum over their targets.
+    """Train a model in place, on fp32 weights. `loss(model, examples)` gives the sum over their targets.
 
     The state is kept in `folder`, and the same call after a kill goes on from it.
     """
@@ -80,6 +82,7 @@ def fit(
             if state and leads and step < len(batches):
                 state.save_if_older(settings.save_seconds, curves)
             progress.advance()
+    curves.train = _thinned(curves.train)
     steps_per_epoch = math.ceil(len(train) / settings.batch_size)
     return Fitted(
         model, curves, leads, (time.monotonic() - started) / (len(batches) - done) * steps_per_epoch
@@ -96,7 +99,7 @@ class _Stepper(Generic[Item]):
             raise UserError(
                 f"The Accelerate config asks for {strategy}. Stepmark needs MULTI_GPU or MULTI_CPU."
             )
-        self.model = model.to(self.accelerator.device)
+        self.model = model.to(self.accelerator.device, torch.float32)
         self.parallel = self.accelerator.prepare(self.model)
         self.optimizer = make_optimizer(model, settings)
         self.loss = loss
@@ -151,13 +154,11 @@ class _Stepper(Generic[Item]):
     def _own_passes(self, examples: Sequence[Item]) -> list[list[Item]]:
         longest_first = sorted(examples, key=lambda example: -example.size)
         passes: list[list[Item]] = []
-        room = 0
         for example in longest_first[self.accelerator.process_index :: self.accelerator.num_processes]:
-            if example.size > room:
+            # A loss may pad a pass's examples to the longest, which is its first.
+            if not passes or passes[-1][0].size * (len(passes[-1]) + 1) > self.settings.tokens_per_pass:
                 passes.append([])
-                room = self.settings.tokens_per_pass
             passes[-1].append(example)
-            room -= example.size
         return passes
 
 
@@ -171,6 +172,13 @@ def _rate_share(step: int, steps: int) -> float:
     """Rise in a line to the peak, then fall in a line towards zero."""
     warmup = math.ceil(steps * WARMUP_SHARE)
     return min(step / warmup, (steps + 1 - step) / (steps + 1 - warmup))
+
+
+def _thinned(curve: list[tuple[int, float]]) -> list[tuple[int, float]]:
+    """Average neighbouring steps of a long run: its curve is stored and drawn whole."""
+    size = math.ceil(len(curve) / MAX_CURVE_POINTS)
+    parts = (curve[start : start + size] for start in range(0, len(curve), size))
+    return [(part[-1][0], fmean(loss for _, loss in part)) for part in parts]
 
 
 def _identity(model: PreTrainedModel, examples: Sequence[Weighted], settings: TrainingSettings) -> str:

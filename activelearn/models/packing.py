@@ -39,8 +39,11 @@ def split_rows(rows: Sequence[Tokens], limit: int, packed: bool) -> Iterator[tup
     run: list[int] = []
     cost = 0
     for index in _by_prefix(rows) if packed else _by_length(rows):
-        shared = _shared_length(rows[run[-1]], rows[index]) if run and packed else 0
-        added = len(rows[index]) - int(shared * (1 - SHARED_TOKEN_COST))
+        added = len(rows[index])
+        if run and packed:
+            added -= int(_shared_length(rows[run[-1]], rows[index]) * (1 - SHARED_TOKEN_COST))
+        elif run:
+            added = len(rows[run[0]])  # It is padded to the first row's length.
         if run and cost + added > limit:
             yield run, cost
             run, cost, added = [], 0, len(rows[index])
@@ -71,7 +74,7 @@ def _run_padded(
 def _run_packed(
     model: Any, rows: Sequence[Tokens], device: torch.device
 ) -> tuple[torch.Tensor, list[Indexes]]:
-    places = _place(rows)
+    places = place_tokens(rows)
     size = max(place[-1] for place in places) + 1
     tokens, positions = np.empty((2, 1, size), np.int64)
     for row, place in zip(rows, places, strict=True):
@@ -86,7 +89,7 @@ def _run_packed(
     return logits[0], places
 
 
-def _place(rows: Sequence[Tokens]) -> list[Indexes]:
+def place_tokens(rows: Sequence[Tokens]) -> list[Indexes]:
     """Give each token its index in the long row. Rows that begin alike get the same indexes there."""
     places = [np.empty(0, np.int64)] * len(rows)
     size, previous = 0, None

@@ -14,7 +14,7 @@ from activelearn.metrics.rules import solution_score
 from activelearn.models.card import write_card
 from activelearn.models.classifier import head_of, load_classifier
 from activelearn.models.encoding import Encoded, Encoder
-from activelearn.models.hardware import best_device, fast_dtype
+from activelearn.models.hardware import best_device, fast_dtype, tokens_per_pass
 from activelearn.models.loading import context_length, load_config, load_tokenizer
 from activelearn.models.packing import is_packed, logits_at, split_rows
 from activelearn.progress import SILENT, Progress
@@ -22,9 +22,6 @@ from activelearn.reward import Kind, Layout, Score, TrainingReport
 from activelearn.training_settings import Precision
 
 LAYOUTS = {Kind.PRM: Layout(), Kind.ORM: Layout(kind=Kind.ORM, classes=(-1, 1))}
-# A CPU is fastest while a pass stays in its cache; a GPU needs more to keep it busy.
-CPU_TOKENS_PER_PASS = 2048
-GPU_TOKENS_PER_PASS = 16384
 
 
 class RewardModel:
@@ -90,7 +87,7 @@ class RewardModel:
         ]
         progress.stage("Scoring", len(solutions))
         progress.advance(len(solutions) - len(fitting))
-        limit = CPU_TOKENS_PER_PASS if self.network.device.type == "cpu" else GPU_TOKENS_PER_PASS
+        limit = tokens_per_pass(self.network.device)
         for run, _ in split_rows([one.tokens for _, one in fitting], limit, is_packed(self.network.config)):
             for at, score in zip(run, self._score_pass([fitting[at][1] for at in run]), strict=True):
                 scores[fitting[at][0]] = score

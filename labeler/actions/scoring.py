@@ -67,6 +67,8 @@ def score_solutions(run: Run, model: Model, solution_ids: Iterable[int], progres
 def require_scorer(model: Model) -> None:
     if model.kind == Model.Kind.LANGUAGE:
         raise UserError(f"{model.name} is a language model, and gives no scores. Choose a PRM or an ORM.")
+    if not model.folder and model.origin != Model.Origin.IMPORTED:
+        raise UserError(f"The checkpoint of {model.name} was removed to save space. Choose a newer model.")
     if not model.folder:
         raise UserError(f"Only the scores of {model.name} were imported, so it cannot score more solutions.")
 

@@ -60,6 +60,24 @@ def test_running_out_of_memory_says_what_to_change(name, text):
         call(name, Job(text))
 
 
+def test_a_full_disk_is_named():
+    with pytest.raises(UserError, match="The disk is full"):
+        call("crash", Job("Error while serializing: I/O error: No space left on device (os error 28)"))
+
+
+def test_a_file_in_the_working_folder_cannot_take_a_librarys_place(tmp_path, monkeypatch):
+    (tmp_path / "msgspec.py").write_text("raise SystemExit(1)")
+    monkeypatch.setattr(sys, "path", [str(Path(entry).resolve()) for entry in sys.path])
+    monkeypatch.chdir(tmp_path)
+    assert call("shout", Job("a")).text == "A"
+
+
+def test_a_process_that_cannot_start_is_no_crash(monkeypatch):
+    monkeypatch.setenv("PYTHONHASHSEED", "no number")
+    with pytest.raises(UserError, match="did not start"):
+        call("shout")
+
+
 def test_a_missing_accelerate_config_is_named(tmp_path):
     with pytest.raises(UserError, match=r"gpus\.yaml: no such Accelerate config"):
         call("shout", accelerate_config=tmp_path / "gpus.yaml")

@@ -76,6 +76,15 @@ def test_by_default_a_prm_trains_for_two_epochs_and_an_orm_for_one(tiny_model):
     assert [len(report.curves.train) for report in reports] == [2, 1]
 
 
+def test_a_long_runs_curve_is_averaged_down(tiny_model, monkeypatch):
+    whole = trained(tiny_model)[1].curves.train
+    monkeypatch.setattr("activelearn.models.loop.MAX_CURVE_POINTS", 3)
+    thinned = trained(tiny_model)[1].curves.train
+    np.testing.assert_allclose(
+        thinned, [(step, (whole[step - 2][1] + whole[step - 1][1]) / 2) for step in (2, 4, 6)]
+    )
+
+
 def test_the_loss_is_on_the_very_probabilities_that_scoring_gives_and_counts_a_shared_step_once(tiny_model):
     model, _ = trained(tiny_model, precision="fp32")
     tree = Example(

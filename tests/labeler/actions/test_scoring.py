@@ -92,7 +92,8 @@ def test_two_celery_workers_share_the_scoring_and_agree_with_one_process(prm, in
     ("fields", "cause"),
     [
         ({"kind": "language"}, "is a language model"),
-        ({"folder": ""}, "Only the scores of prm-1 were imported"),
+        ({"folder": "", "origin": "imported"}, "Only the scores of prm-1 were imported"),
+        ({"folder": ""}, "removed to save space"),
     ],
 )
 def test_a_model_that_cannot_score_says_why(prm, stepmark, fields, cause):
