@@ -1,5 +1,7 @@
 """What the routes on models answer with."""
 
+from typing import Any
+
 from rest_framework import serializers
 
 from activelearn.records import Split, Verdict
@@ -7,12 +9,12 @@ from labeler.api.parsing import Shape
 from labeler.models import Model
 
 
-def _by_method_and_size(child: serializers.Field) -> serializers.DictField:  # type: ignore[type-arg]
+def _by_method_and_size(child: serializers.FloatField | serializers.ListField) -> serializers.DictField:
     return serializers.DictField(child=serializers.DictField(child=child))
 
 
-def _points() -> serializers.ListField:
-    return serializers.ListField(child=serializers.ListField(child=serializers.FloatField()))
+def _table_of_numbers(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.ListField(child=serializers.FloatField()), **options)
 
 
 class Measured(Shape):
@@ -62,8 +64,8 @@ class EvaluationOutput(Shape):
 
 
 class LossCurves(Shape):
-    train = _points()
-    validation = _points()
+    train = _table_of_numbers()
+    validation = _table_of_numbers()
 
 
 class ModelOutput(Shape):
@@ -95,12 +97,6 @@ class ModelDetail(ModelOutput):
     curves = LossCurves(source="metrics.curves", allow_null=True)
 
 
-class ShadedStep(Shape):
-    text = serializers.CharField()
-    score = serializers.FloatField(allow_null=True, help_text="The probability that it is not wrong.")
-    rating = serializers.ChoiceField([-1, 0, 1], allow_null=True, help_text="From its label, if it has one.")
-
-
 class ShadedSolution(Shape):
     problem = serializers.CharField()
     reference_answer = serializers.CharField(allow_null=True)
@@ -108,7 +104,11 @@ class ShadedSolution(Shape):
     answer = serializers.CharField(allow_null=True)
     verdict = serializers.ChoiceField([verdict.value for verdict in Verdict], allow_null=True)
     score = serializers.FloatField()
-    steps = ShadedStep(many=True)
+    steps = serializers.ListField(child=serializers.CharField())
+    probabilities = _table_of_numbers(allow_null=True, help_text="For each step: P(-1), P(0), P(+1).")
+    ratings = serializers.ListField(
+        child=serializers.IntegerField(allow_null=True), help_text="Of its label."
+    )
 
 
 class RankedSolution(Shape):

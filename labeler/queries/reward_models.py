@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from activelearn.metrics import step_score
 from labeler.models import Model, Project, Score
 
 CHUNK_BYTES = 1 << 20
@@ -24,7 +23,7 @@ def scored_solution(model: Model, verdict: str | None, lowest_first: bool, rank:
     score = (
         Score.objects.filter(pk__in=list(ranked[rank - 1 : rank])).select_related("solution__problem").first()
     )
-    return {"count": scores.count(), "solution": score and _shaded(score)}
+    return {"count": scores.count(), "solution": score and _described(score)}
 
 
 def checkpoint_archive(model: Model) -> Iterator[bytes]:
@@ -40,18 +39,9 @@ def checkpoint_archive(model: Model) -> Iterator[bytes]:
     yield pipe.drain()
 
 
-def _shaded(score: Score) -> dict[str, Any]:
+def _described(score: Score) -> dict[str, Any]:
     solution = score.solution
     label = solution.labels.resolved().order_by("pk").last()
-    ratings, probabilities = label.content.ratings if label else [], score.steps or []
-    steps = [
-        {
-            "text": text,
-            "score": step_score(probabilities[index]) if index < len(probabilities) else None,
-            "rating": ratings[index] if index < len(ratings) else None,
-        }
-        for index, text in enumerate(solution.steps)
-    ]
     return {
         "problem": solution.problem.text,
         "reference_answer": solution.problem.reference_answer,
@@ -59,7 +49,9 @@ def _shaded(score: Score) -> dict[str, Any]:
         "answer": solution.answer,
         "verdict": solution.verdict,
         "score": score.value,
-        "steps": steps,
+        "steps": solution.steps,
+        "probabilities": score.steps,
+        "ratings": label.content.ratings if label else [],
     }
 
 

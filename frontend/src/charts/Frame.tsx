@@ -28,10 +28,11 @@ interface Props {
   legend: { name: string; color: string; dash?: string; bar?: boolean }[];
   /** The same numbers, for whoever cannot use the picture. */
   table: ReactNode;
+  height?: number;
   children: ReactElement;
 }
 
-export function Frame({ title, xLabel, legend, table, children }: Props) {
+export function Frame({ title, xLabel, legend, table, height = 210, children }: Props) {
   return (
     <figure className="chart">
       <figcaption>{title}</figcaption>
@@ -54,7 +55,7 @@ export function Frame({ title, xLabel, legend, table, children }: Props) {
           ))}
         </div>
       )}
-      <ResponsiveContainer height={210}>{children}</ResponsiveContainer>
+      <ResponsiveContainer height={height}>{children}</ResponsiveContainer>
       {xLabel && <p className="chart-axis small muted">{xLabel}</p>}
       <details className="small">
         <summary className="muted">Numbers</summary>

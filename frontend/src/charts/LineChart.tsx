@@ -13,16 +13,20 @@ export interface Point {
 interface Props {
   title: string;
   xLabel: string;
-  series: { name: string; points: Point[] }[];
+  /** Many bands hide each other: `noBand` leaves a series' intervals to the table. */
+  series: { name: string; points: Point[]; noBand?: boolean }[];
   format?: Format;
   formatX?: Format;
   logX?: boolean;
+  ticksX?: number[];
   domain?: [number | "auto", number | "auto"];
+  height?: number;
 }
 
 const MOST_DOTS = 25;
 
-export function LineChart({ title, xLabel, series, format = String, formatX = String, logX, domain }: Props) {
+export function LineChart(props: Props) {
+  const { title, xLabel, series, format = String, formatX = String, logX, ticksX, domain, height } = props;
   const xs = [...new Set(series.flatMap(({ points }) => points.map(({ x }) => x)))].sort((a, b) => a - b);
   const byX = series.map(({ points }) => new Map(points.map((point) => [point.x, point])));
   const rows = xs.map((x) => ({ x, points: byX.map((points) => points.get(x)) }));
@@ -46,7 +50,7 @@ export function LineChart({ title, xLabel, series, format = String, formatX = St
     />
   );
   return (
-    <Frame title={title} xLabel={xLabel} legend={legend} table={table}>
+    <Frame title={title} xLabel={xLabel} legend={legend} table={table} height={height}>
       <ComposedChart data={rows} margin={MARGIN} title={title}>
         <CartesianGrid stroke="var(--rule)" vertical={false} />
         <XAxis
@@ -55,7 +59,7 @@ export function LineChart({ title, xLabel, series, format = String, formatX = St
           type="number"
           scale={logX ? "log" : "linear"}
           domain={["dataMin", "dataMax"]}
-          ticks={xs.length <= 12 ? xs : undefined}
+          ticks={ticksX ?? (xs.length <= 12 ? xs : undefined)}
           tickFormatter={formatX}
           height={24}
         />
@@ -75,7 +79,7 @@ export function LineChart({ title, xLabel, series, format = String, formatX = St
         {legend.map(({ name, color }, index) => (
           <Area
             key={name}
-            dataKey={(row: Row) => band(row.points[index])}
+            dataKey={(row: Row) => (series[index]?.noBand ? null : band(row.points[index]))}
             fill={color}
             fillOpacity={0.12}
             stroke="none"

@@ -1,5 +1,82 @@
-import { Page } from "../ui";
+import { Link, useParams } from "react-router";
+import { type Model, useModels } from "../api/models";
+import { useProject } from "../shell/context";
+import { count, Loaded, moment, Page, Table } from "../ui";
+import { Bring } from "./Bring";
+import { KINDS, largestSize, pointAt } from "./methods";
+import { ModelPage } from "./ModelPage";
+import { Share } from "./Share";
+import { Train } from "./Train";
 
 export default function ModelsPage() {
-  return <Page title="Models" />;
+  const { slug, role } = useProject();
+  const models = useModels(slug);
+  const id = Number(useParams()["*"]);
+  if (id) return <ModelPage key={id} id={id} />;
+  return (
+    <Page
+      title="Reward models"
+      intro="The active model's scores choose each batch. A PRM rates every step; an ORM, only the whole solution."
+    >
+      <Loaded query={models}>
+        {(rows) => (
+          <>
+            <Table
+              label="Models"
+              rows={rows}
+              rowKey={(model) => model.id}
+              columns={[
+                { title: "Model", cell: (model) => <Name model={model} />, className: "nowrap" },
+                { title: "Kind", cell: (model) => KINDS[model.kind] },
+                { title: "Made", cell: (model) => <Origin model={model} /> },
+                { title: "Best-of-N", cell: (model) => <Headline model={model} />, className: "number" },
+                {
+                  title: "First-error F1",
+                  cell: (model) => <Share point={model.evaluation?.steps?.f1} />,
+                  className: "number",
+                },
+              ]}
+              empty={
+                role === "admin"
+                  ? "There is no model yet. Once there are labels, train one below, or bring one that is already trained."
+                  : "There is no model yet. An admin can train one once there are labels."
+              }
+            />
+            {role === "admin" && <Train models={rows} />}
+            {role === "admin" && <Bring />}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Name({ model }: { model: Model }) {
+  return (
+    <>
+      <Link to={`/projects/${useProject().slug}/models/${model.id}`}>{model.name}</Link>
+      {model.is_active && <strong className="small"> · active</strong>}
+    </>
+  );
+}
+
+function Origin({ model }: { model: Model }) {
+  const how = {
+    trained: model.examples === null ? "Trained" : `Trained on ${count(model.examples, "example")}`,
+    brought: "Brought in",
+    imported: "Only its scores were imported",
+  };
+  return (
+    <>
+      {how[model.origin]}
+      <div className="muted small">{moment(model.created_at)}</div>
+    </>
+  );
+}
+
+function Headline({ model }: { model: Model }) {
+  const pools = model.evaluation?.pools;
+  if (!pools) return "–";
+  const size = largestSize(pools);
+  return <Share point={pointAt(pools, model.kind, size)} remark={`N = ${count(size)}`} />;
 }

@@ -6,14 +6,17 @@ interface Props {
   steps: string[];
   /** For each step, P(-1), P(0) and P(+1). */
   probabilities?: number[][] | null;
+  /** What a label made of each step, to set beside the model's view. */
+  ratings?: (number | null)[];
 }
 
 /** A solution with each step shaded by how likely a model thinks it is wrong. */
-export function ShadedSteps({ steps, probabilities }: Props) {
+export function ShadedSteps({ steps, probabilities, ratings }: Props) {
   return (
     <ol className="shaded">
       {steps.map((step, index) => {
         const wrong = probabilities?.[index]?.[0];
+        const rating = ratings?.[index] ?? null;
         const shade = wrong !== undefined && `color-mix(in srgb, var(--bad) ${wrong * 30}%, transparent)`;
         return (
           <li key={index} style={shade ? { background: shade } : undefined}>
@@ -21,7 +24,10 @@ export function ShadedSteps({ steps, probabilities }: Props) {
             <div className="reading">
               <MathText text={step} />
             </div>
-            {wrong !== undefined && <span className="number small">{percent(wrong)} wrong</span>}
+            <div className="number small">
+              {wrong !== undefined && <div>{percent(wrong)} wrong</div>}
+              {rating !== null && <strong>Rated {["−1", "0", "+1"][rating + 1]}</strong>}
+            </div>
           </li>
         );
       })}

@@ -1,0 +1,44 @@
+import { type ModelDetail, useEvaluate, useModels } from "../api/models";
+import { useProject } from "../shell/context";
+import { Fields, Form, moment, Notice, numberOf, Section, Select } from "../ui";
+import { NewestRun } from "./NewestRun";
+
+export function Evaluate({ model }: { model: ModelDetail }) {
+  const { slug } = useProject();
+  const evaluate = useEvaluate(slug, model.id);
+  const otherKind = model.kind === "prm" ? "orm" : "prm";
+  const others = useModels(slug).data?.filter(({ kind }) => kind === otherKind) ?? [];
+  const { evaluation } = model;
+  const against = evaluation?.models[otherKind];
+  return (
+    <Section
+      title="Evaluation"
+      intro={
+        evaluation
+          ? `On the test split${against ? `, beside ${against}` : ""}, ${moment(evaluation.created_at)}. Ranges are 95% intervals over problems.`
+          : "Not evaluated yet. This scores the test split, then measures best-of-N on its solutions and first errors on its labels."
+      }
+    >
+      <Form
+        submit={evaluation ? "Evaluate again" : "Evaluate"}
+        mutation={evaluate}
+        onSubmit={(data) => evaluate.mutate({ against: numberOf(data, "against") })}
+      >
+        {others.length > 0 && (
+          <Fields>
+            <Select label={`Beside the ${otherKind.toUpperCase()}`} name="against">
+              {others.map(({ id, name }) => (
+                <option key={id} value={id}>
+                  {name}
+                </option>
+              ))}
+              <option value="">None</option>
+            </Select>
+          </Fields>
+        )}
+      </Form>
+      <NewestRun kind="evaluate" />
+      {evaluation && evaluation.notes.length > 0 && <Notice>{evaluation.notes.join("\n")}</Notice>}
+    </Section>
+  );
+}

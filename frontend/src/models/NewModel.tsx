@@ -1,0 +1,17 @@
+import { Link } from "react-router";
+import { useProject } from "../shell/context";
+import { NewestRun } from "./NewestRun";
+
+/** A run that makes a model, and a link to that model once it has. */
+export function NewModel({ kind }: { kind: string }) {
+  const { slug } = useProject();
+  return (
+    <NewestRun<{ model: number; name: string }> kind={kind}>
+      {({ model, name }) => (
+        <p>
+          <Link to={`/projects/${slug}/models/${model}`}>Open {name}</Link>
+        </p>
+      )}
+    </NewestRun>
+  );
+}

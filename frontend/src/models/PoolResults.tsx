@@ -1,0 +1,125 @@
+import { useState } from "react";
+import type { BestOfN, Evaluation } from "../api/models";
+import { Charts, LineChart, withInterval } from "../charts";
+import { count, Fields, Figure, Figures, Section, Select, Table, words } from "../ui";
+import { largestSize, type Methods, methodsOf, pointAt, RULES, seriesOf, sizesOf } from "./methods";
+import { interval, Share, share } from "./Share";
+
+type Pools = NonNullable<Evaluation["pools"]>;
+
+export function PoolResults({ pools, kind }: { pools: Pools; kind: string }) {
+  const methods = methodsOf(pools, kind);
+  const size = largestSize(pools);
+  return (
+    <>
+      <Section
+        title={`Best-of-${count(size)}`}
+        intro={`The share of ${count(pools.problems, "problem")} solved when one of N samples is picked. Pass@N is the most that any way of picking can reach.`}
+      >
+        <Figures>
+          {Object.entries(methods).map(([method, name]) => {
+            const point = pointAt(pools, method, size);
+            return (
+              point && (
+                <Figure key={method} label={name} value={share(point.value)} detail={interval(point)} />
+              )
+            );
+          })}
+        </Figures>
+        <Curves title="Problems solved" curves={pools} methods={methods} height={300} />
+        {kind === "prm" && "prm_minimum" in pools.best_of_n && (
+          <Table
+            label="Scoring rules"
+            rows={Object.entries(RULES)}
+            rowKey={([rule]) => rule}
+            columns={[
+              { title: "Rule that combines the steps' scores", cell: ([, name]) => name },
+              {
+                title: `Best-of-${count(size)}`,
+                cell: ([rule]) => withInterval(pointAt(pools, rule, size), share),
+                className: "number",
+              },
+            ]}
+          />
+        )}
+      </Section>
+      <Parts pools={pools} methods={methods} />
+    </>
+  );
+}
+
+function Parts({ pools, methods }: { pools: Pools; methods: Methods }) {
+  const splits = [
+    { name: "Difficulty quintile", parts: pools.difficulty },
+    ...Object.entries(pools.tags).map(([tag, parts]) => ({ name: words(tag), parts })),
+  ].filter(({ parts }) => parts.length > 0);
+  const [chosen, choose] = useState(0);
+  const [chosenSize, chooseSize] = useState<number>();
+  const split = splits[chosen] ?? splits[0];
+  const size = sizesOf(pools).find((one) => one === chosenSize) ?? largestSize(pools);
+  if (!split) return null;
+  return (
+    <Section
+      title="By difficulty and by tag"
+      intro="Difficulty is the generator's pass rate. A tag such as the source of a problem shows how the model does out of distribution."
+    >
+      <Fields>
+        <Select label="Split by" value={chosen} onChange={(event) => choose(Number(event.target.value))}>
+          {splits.map(({ name }, index) => (
+            <option key={index} value={index}>
+              {name}
+            </option>
+          ))}
+        </Select>
+        <Select label="N" value={size} onChange={(event) => chooseSize(Number(event.target.value))}>
+          {sizesOf(pools).map((one) => (
+            <option key={one}>{one}</option>
+          ))}
+        </Select>
+      </Fields>
+      <Table
+        label={`Best-of-N by ${split.name.toLowerCase()}`}
+        rows={split.parts}
+        rowKey={({ name }) => name}
+        columns={[
+          { title: split.name, cell: ({ name }) => name },
+          { title: "Problems", cell: ({ problems }) => count(problems), className: "number" },
+          ...Object.entries(methods).map(([method, title]) => ({
+            title,
+            cell: (part: BestOfN) => <Share point={pointAt(part, method, size)} />,
+            className: "number",
+          })),
+        ]}
+      />
+      <PartCharts parts={split.parts} methods={methods} />
+    </Section>
+  );
+}
+
+/** Drawn only when asked for: a tag can have dozens of values. */
+function PartCharts({ parts, methods }: { parts: BestOfN[]; methods: Methods }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => event.target === event.currentTarget && setOpen(event.currentTarget.open)}>
+      <summary className="muted small">A chart for each row</summary>
+      <Charts>
+        {isOpen &&
+          parts.map((part) => <Curves key={part.name} title={part.name} curves={part} methods={methods} />)}
+      </Charts>
+    </details>
+  );
+}
+
+function Curves(props: { title: string; curves: BestOfN; methods: Methods; height?: number }) {
+  const { curves, methods, ...chart } = props;
+  return (
+    <LineChart
+      {...chart}
+      xLabel="N"
+      logX
+      series={seriesOf(curves, methods)}
+      format={share}
+      domain={["auto", "auto"]}
+    />
+  );
+}

@@ -1,0 +1,42 @@
+import { type ModelDetail, useScore } from "../api/models";
+import { useProject } from "../shell/context";
+import { count, Fields, Form, Section, Select, textOf, words } from "../ui";
+import { NewestRun } from "./NewestRun";
+
+const SPLITS = ["train", "validation", "test"] as const;
+
+export function Score({ model }: { model: ModelDetail }) {
+  const score = useScore(useProject().slug, model.id);
+  return (
+    <Section
+      title="Score the pool"
+      intro={`It has scored ${count(model.scores, "solution")} so far, and skips those.`}
+    >
+      <Form
+        submit="Score"
+        mutation={score}
+        onSubmit={(data) =>
+          score.mutate({ splits: SPLITS.filter((split) => ["", split].includes(textOf(data, "split"))) })
+        }
+      >
+        <Fields>
+          <Select label="Split" name="split">
+            <option value="">All</option>
+            {SPLITS.map((split) => (
+              <option key={split} value={split}>
+                {words(split)}
+              </option>
+            ))}
+          </Select>
+        </Fields>
+      </Form>
+      <NewestRun<{ scored: number; too_long: number }> kind="score">
+        {({ scored, too_long }) => (
+          <p>
+            Scored: {count(scored)}. Too long for the model: {count(too_long)}.
+          </p>
+        )}
+      </NewestRun>
+    </Section>
+  );
+}

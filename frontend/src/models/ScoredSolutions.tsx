@@ -1,0 +1,68 @@
+import { useState } from "react";
+import { type Rank, useScoredSolution } from "../api/models";
+import { MathAnswer, MathText } from "../math";
+import { ShadedSteps } from "../shading/ShadedSteps";
+import { useProject } from "../shell/context";
+import { count, Empty, Fields, Loaded, Section, Select, words } from "../ui";
+
+const VIEWS: Record<string, Rank> = {
+  "Wrong answers, highest score first": { verdict: "wrong" },
+  "Right answers, lowest score first": { verdict: "correct", lowest_first: true },
+  "All, highest score first": {},
+  "All, lowest score first": { lowest_first: true },
+};
+
+export function ScoredSolutions({ id }: { id: number }) {
+  const [view, setView] = useState(Object.values(VIEWS)[0]);
+  const rank = view?.rank ?? 1;
+  const found = useScoredSolution(useProject().slug, id, { ...view, rank });
+  const total = found.data?.count ?? 0;
+  const move = (by: number) => setView({ ...view, rank: rank + by });
+  return (
+    <Section title="Scored solutions" intro="The darker a step, the more the model doubts it.">
+      <Fields>
+        <Select label="Show" onChange={(event) => setView(VIEWS[event.target.value])}>
+          {Object.keys(VIEWS).map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      </Fields>
+      <Loaded query={found}>
+        {({ solution }) =>
+          solution ? (
+            <div className="card stack">
+              <div className="heading row">
+                <span className="muted" role="status">
+                  {count(rank)} of {count(total)} · score {solution.score.toPrecision(3)} · {solution.split}{" "}
+                  split
+                </span>
+                <div className="row">
+                  <button disabled={rank <= 1} onClick={() => move(-1)}>
+                    Previous
+                  </button>
+                  <button disabled={rank >= total} onClick={() => move(1)}>
+                    Next
+                  </button>
+                </div>
+              </div>
+              <div className="reading">
+                <MathText text={solution.problem} />
+              </div>
+              <ShadedSteps {...solution} />
+              <p>
+                <strong>{words(solution.verdict ?? "ungraded")}.</strong> Answer:{" "}
+                <Answer text={solution.answer} />. Reference: <Answer text={solution.reference_answer} />.
+              </p>
+            </div>
+          ) : (
+            <Empty>This model has scored no such solution. Choose another view.</Empty>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function Answer({ text }: { text: string | null }) {
+  return text === null ? "none" : <MathAnswer text={text} />;
+}

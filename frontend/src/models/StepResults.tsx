@@ -1,0 +1,51 @@
+import type { Evaluation } from "../api/models";
+import { LineChart } from "../charts";
+import { count, Figure, Figures, percent, Section } from "../ui";
+import { interval, share } from "./Share";
+
+const PERFECT = [0, 1].map((value) => ({ x: value, value }));
+
+export function StepResults({ steps }: { steps: NonNullable<Evaluation["steps"]> }) {
+  const figures = {
+    "First-error F1": steps.f1,
+    "Errors placed": steps.accuracy_with_error,
+    "Flawless passed": steps.accuracy_without_error,
+    "Step AUC": steps.auc,
+  };
+  const tuning = steps.tuned_on
+    ? `tuned on ${count(steps.tuned_on, "validation label")}`
+    : "not tuned, for want of validation labels with and without an error";
+  return (
+    <Section
+      title="First errors"
+      intro={`On ${count(steps.solutions, "label")} with ${count(steps.steps, "step")}. The model names the first step that scores below ${steps.threshold.toFixed(3)}, a threshold ${tuning}. F1 is the harmonic mean of the two accuracies beside it, as in ProcessBench.`}
+    >
+      <Figures>
+        {Object.entries(figures).map(([label, point]) => (
+          <Figure
+            key={label}
+            label={label}
+            value={point ? share(point.value) : "–"}
+            detail={point ? interval(point) : "Too few labels"}
+          />
+        ))}
+        <Figure label="Calibration error" value={share(steps.calibration_error)} />
+      </Figures>
+      <LineChart
+        title="Calibration: the share of steps that are not wrong"
+        xLabel="Step score"
+        series={[
+          {
+            name: "This model",
+            points: steps.calibration.map(({ predicted, observed }) => ({ x: predicted, ...observed })),
+          },
+          { name: "Perfect", points: PERFECT },
+        ]}
+        format={(value) => percent(value)}
+        formatX={(value) => value.toFixed(2)}
+        ticksX={[0, 0.25, 0.5, 0.75, 1]}
+        domain={[0, 1]}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,82 @@
+import { useState } from "react";
+import { type Model, useTrain } from "../api/models";
+import { useSettings } from "../api/projects";
+import { useProject } from "../shell/context";
+import { Fields, Form, Input, numberOf, Section, Select, textOf } from "../ui";
+import { NewModel } from "./NewModel";
+
+const SUPERVISIONS = [
+  { name: "PRM, on step labels", kind: "prm", outcomes: "labels" },
+  { name: "ORM, on final answers", kind: "orm", outcomes: "verdicts" },
+  { name: "ORM, on whether labels found an error", kind: "orm", outcomes: "labels" },
+] as const;
+
+const NUMBERS = [
+  { name: "epochs", label: "Epochs", min: 1 },
+  { name: "learning_rate", label: "Learning rate", min: 0, step: "any" },
+  { name: "batch_size", label: "Batch size", min: 1 },
+  { name: "lora_rank", label: "LoRA rank", min: 1 },
+  { name: "seed", label: "Seed", min: 0 },
+];
+
+export function Train({ models }: { models: Model[] }) {
+  const { slug } = useProject();
+  const train = useTrain(slug);
+  const base = useSettings(slug).data?.base_model;
+  const [chosen, choose] = useState(0);
+  const { kind, outcomes } = SUPERVISIONS[chosen] ?? SUPERVISIONS[0];
+  const start = (data: FormData) =>
+    train.mutate({
+      supervision: {
+        kind,
+        outcomes,
+        labelled_by: textOf(data, "labelled_by") || undefined,
+        limit: numberOf(data, "limit"),
+      },
+      base: textOf(data, "base").trim() || undefined,
+      settings: Object.fromEntries(NUMBERS.map(({ name }) => [name, numberOf(data, name)])),
+    });
+  return (
+    <Section
+      title="Train a model"
+      intro="This only trains. A round on the Batches page also checks the new model, scores the pool and opens a batch."
+    >
+      <Form submit="Train" mutation={train} onSubmit={start}>
+        <Fields>
+          <Select
+            label="What to train"
+            value={chosen}
+            onChange={(event) => choose(Number(event.target.value))}
+          >
+            {SUPERVISIONS.map(({ name }, index) => (
+              <option key={name} value={index}>
+                {name}
+              </option>
+            ))}
+          </Select>
+          <Select label="Labels by" name="labelled_by" disabled={outcomes !== "labels"}>
+            <option value="">People and models</option>
+            <option value="people">People</option>
+            {models.map(({ kind, name }) => kind === "prm" && <option key={name}>{name}</option>)}
+          </Select>
+          <Input
+            label="Base model"
+            name="base"
+            placeholder={base}
+            help="A hub name, a folder on the worker, or a model above."
+          />
+        </Fields>
+        <details>
+          <summary className="muted small">More settings. Those left empty are the project's.</summary>
+          <Fields>
+            <Input label="At most this many examples" name="limit" type="number" min={1} />
+            {NUMBERS.map((field) => (
+              <Input key={field.name} type="number" {...field} />
+            ))}
+          </Fields>
+        </details>
+      </Form>
+      <NewModel kind="train" />
+    </Section>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ModelDetail } from "../api/models";
+import { LineChart } from "../charts";
+import { count, Figure, Figures, Section, Table, words } from "../ui";
+
+export function Training({ model }: { model: ModelDetail }) {
+  if (model.origin !== "trained") return null;
+  const counts = {
+    Labels: model.labels || null,
+    Examples: model.examples,
+    Targets: model.targets,
+    "Too long to use": model.too_long,
+  };
+  const series = Object.entries(model.curves ?? {})
+    .map(([name, losses]) => ({
+      name: words(name),
+      points: losses.map(([x = 0, value = 0]) => ({ x, value })),
+    }))
+    .filter(({ points }) => points.length > 0);
+  return (
+    <Section title="Training" intro={model.hardware && `On ${model.hardware}.`}>
+      <Figures>
+        {Object.entries(counts).map(
+          ([label, value]) => value !== null && <Figure key={label} label={label} value={count(value)} />,
+        )}
+      </Figures>
+      {series.length > 0 && (
+        <LineChart title="Loss" xLabel="Optimiser step" series={series} format={(loss) => loss.toFixed(2)} />
+      )}
+      <details>
+        <summary className="muted small">Settings</summary>
+        <Table
+          label="Training settings"
+          rows={Object.entries(model.options).filter(([, value]) => value !== null)}
+          rowKey={([name]) => name}
+          columns={[
+            { title: "Setting", cell: ([name]) => words(name) },
+            {
+              title: "Value",
+              cell: ([, value]) => (typeof value === "string" ? value : JSON.stringify(value)),
+            },
+          ]}
+        />
+      </details>
+    </Section>
+  );
+}

@@ -1,0 +1,44 @@
+/** The ways to pick one of N solutions, and their curves. */
+import type { BestOfN } from "../api/models";
+import type { Point } from "../charts";
+
+export const KINDS = { prm: "PRM", orm: "ORM", language: "Language model" };
+
+export type Methods = Record<string, string>;
+
+export const RULES: Methods = {
+  prm: "Product",
+  prm_minimum: "Minimum",
+  prm_strict_product: "Product, neutral counted wrong",
+  prm_strict_minimum: "Minimum, neutral counted wrong",
+};
+
+/** Those that were measured, with the model's own first. */
+export function methodsOf(curves: BestOfN, kind: string): Methods {
+  const scorers = kind === "prm" ? { prm: "PRM", orm: "ORM" } : { orm: "ORM", prm: "PRM" };
+  const all = { ...scorers, majority: "Majority vote", [`${kind}_vote`]: "Weighted vote", pass: "Pass@N" };
+  return Object.fromEntries(Object.entries(all).filter(([method]) => method in curves.best_of_n));
+}
+
+export function sizesOf(curves: BestOfN): number[] {
+  return Object.keys(curves.best_of_n.pass ?? {}).map(Number);
+}
+
+export function largestSize(curves: BestOfN): number {
+  return Math.max(...sizesOf(curves));
+}
+
+export function pointAt(curves: BestOfN, method: string, size: number): Point | undefined {
+  const value = curves.best_of_n[method]?.[size];
+  const [low, high] = curves.intervals[method]?.[size] ?? [];
+  return value === undefined ? undefined : { x: size, value, low, high };
+}
+
+/** Only the first method gets a band. */
+export function seriesOf(curves: BestOfN, methods: Methods) {
+  return Object.entries(methods).map(([method, name], index) => ({
+    name,
+    noBand: index > 0,
+    points: sizesOf(curves).flatMap((size) => pointAt(curves, method, size) ?? []),
+  }));
+}
