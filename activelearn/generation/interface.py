@@ -9,6 +9,7 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
+from activelearn.formats.steps import STEP_HEADING, Splitting, split_steps
 from activelearn.generation.settings import PLACEHOLDER, GeneratorSettings
 from activelearn.progress import Progress
 
@@ -57,6 +58,11 @@ class Reply(Struct):
     text: str = ""
     is_cut_off: bool = False
     refusal: str | None = None
+
+
+def split_continuation(text: str) -> list[str]:
+    """Cut what follows a prefix into steps. Here one "Step 3:" is enough to show that headings part them."""
+    return split_steps(text, Splitting.HEADING if STEP_HEADING.match(text.lstrip()) else Splitting.AUTO)
 
 
 class Generator(ABC):

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 from activelearn.errors import UserError
 from activelearn.formats.steps import split_steps
-from activelearn.generation.interface import NEXT_PROBLEM, Draw, Generator, Reply
+from activelearn.generation.interface import NEXT_PROBLEM, Draw, Generator, Reply, split_continuation
 from activelearn.generation.local import LocalGenerator
 from activelearn.generation.settings import GeneratorSettings
 from activelearn.progress import SILENT, Progress
@@ -60,7 +60,7 @@ def sample_solutions(
         again = []
         with closing(generator.complete(draws, progress)) as replies:
             for reply in replies:
-                if steps := _steps_of(reply):
+                if steps := split_steps(_text_of(reply)):
                     losses.any_succeeded = True
                     yield Sample(reply.draw, steps, reply.is_cut_off)
                 elif losses.note_failure(reply):
@@ -79,15 +79,15 @@ def sample_next_steps(
         for reply in replies:
             if reply.refusal:
                 progress.log(f"A next step was not sampled. {reply.refusal}")
-            steps = _steps_of(reply)
+            steps = split_continuation(_text_of(reply))
             whole = steps[:-1] if reply.is_cut_off else steps
             # A chat model may say the steps so far again before it goes on.
             if new := [step for step in whole if step not in (reply.draw.prefix or ())]:
                 yield reply.draw, new[0]
 
 
-def _steps_of(reply: Reply) -> list[str]:
-    return split_steps(UNSTORABLE.sub("\ufffd", reply.text.partition(NEXT_PROBLEM)[0]))
+def _text_of(reply: Reply) -> str:
+    return UNSTORABLE.sub("\ufffd", reply.text.partition(NEXT_PROBLEM)[0])
 
 
 class _Losses:

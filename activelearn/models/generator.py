@@ -12,8 +12,7 @@ import torch
 from transformers import AutoModelForCausalLM, PreTrainedModel, PreTrainedTokenizerBase
 
 from activelearn.errors import UserError
-from activelearn.formats.steps import split_steps
-from activelearn.generation.interface import NEXT_PROBLEM, Draw, Reply
+from activelearn.generation.interface import NEXT_PROBLEM, STEP_SEPARATOR, Draw, Reply, split_continuation
 from activelearn.generation.local import DrawBatch
 from activelearn.generation.settings import GeneratorSettings
 from activelearn.models.hardware import best_device, describe, fast_dtype
@@ -63,6 +62,7 @@ class Sampler:
     def _write(self, writings: list[_Writing], temperature: float) -> None:
         prompts = list(dict.fromkeys(writing.prompt for writing in writings))
         tokens, mask = _padded_on_the_left(prompts, self.model.device)
+        # Where each sample's prompt is in the batch. After the first pass, each sample has a row of its own.
         rows = [prompts.index(writing.prompt) for writing in writings]
         cache = None
         while writings:
@@ -77,11 +77,8 @@ class Sampler:
             )
             chosen = _choose(output.logits[rows, -1], [one.random.random() for one in writings], temperature)
             going = [row for row, token in enumerate(chosen.tolist()) if self._take(writings[row], token)]
-            writings, kept, cache = (
-                [writings[row] for row in going],
-                [rows[row] for row in going],
-                output.cache,
-            )
+            writings, kept = [writings[row] for row in going], [rows[row] for row in going]
+            cache = output.cache
             if kept != list(range(len(mask))):
                 cache.reorder_cache(torch.tensor(kept, dtype=torch.long))
             tokens, mask = chosen[going, None], torch.nn.functional.pad(mask[kept], (0, 1), value=1)
@@ -99,7 +96,9 @@ class Sampler:
     def _has_its_step(self, writing: _Writing) -> bool:
         if writing.draw.prefix is None:
             return False
-        steps = split_steps(self._decode(writing.tokens))
+        text = self._decode(writing.tokens).strip()
+        # Until a blank line comes, the lines so far may yet turn out to be one step.
+        steps = split_continuation(text) if STEP_SEPARATOR in text else []
         return len(steps) > 1 and len(steps[-1]) >= SECOND_STEP_CHARACTERS
 
     def _reply(self, writing: _Writing) -> Reply:

@@ -1,10 +1,13 @@
 import gzip
+import json
 
 import pytest
 
 from activelearn.errors import UserError
 from activelearn.generation.contamination import ProblemFinder
 from activelearn.generation.corpus import CorpusPart, read_corpus
+from activelearn.records import collapse_spacing
+from tests.support.public_data import FOLDER, needs_public_data
 
 PROBLEM = r"What is $\frac{3}{4}$ of the area of a $12 \times 5$ rectangle? [asy]draw((0,0)--(12,5));[/asy]"
 FINDER = ProblemFinder([PROBLEM, "Factor 91.", "求三角形的面积。", "???"])
@@ -56,3 +59,14 @@ def test_a_bad_file_is_refused_with_its_place(tmp_path, name, content, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(UserError, match=r"gone\.txt: there is no such file"):
         list(read_corpus([CorpusPart(tmp_path / "gone.txt")]))
+
+
+@needs_public_data
+def test_just_the_processbench_solutions_of_math_500_problems_are_found():
+    rows = (FOLDER / "problems" / "math500.jsonl").read_text().splitlines()
+    problems = {collapse_spacing(json.loads(row)["problem"]) for row in rows}
+    finder = ProblemFinder(problems)
+    cases = json.loads((FOLDER / "processbench" / "math.json").read_text())
+    found = [finder.finds_one_in("\n".join(["Question", case["problem"], *case["steps"]])) for case in cases]
+    assert found == [collapse_spacing(case["problem"]) in problems for case in cases]
+    assert sum(found) == 112

@@ -188,6 +188,12 @@ def test_a_next_step_is_the_first_whole_step_that_is_new(mock):
     assert mock.requests[0]["messages"][1] == {"role": "assistant", "content": "Start."}
 
 
+def test_a_next_step_under_a_heading_keeps_all_its_lines(mock):
+    step = "Step 2: Add.\n$2 + 2$\n\nThat is 4."
+    mock.script = [reply(step), reply(f"{step}\n\nStep 3: Che", "length")]
+    assert next_steps(mock, ["Step 1: Start."], 2) == [step, step]
+
+
 def test_a_base_model_goes_on_from_the_prefix_and_stops_at_a_new_problem(mock):
     mock.script = [(200, {"choices": [{"text": "It is 4.\nProblem: And 3 + 3?", "finish_reason": "stop"}]})]
     assert next_steps(mock, ["One.", "Two."], chat=False, prompt="{problem}") == ["It is 4."]
