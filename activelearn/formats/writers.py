@@ -62,12 +62,12 @@ def spreadsheet(labels: Iterable[Exported]) -> Iterator[bytes]:
     yield f"\ufeff{','.join(LABEL_COLUMNS + STEP_COLUMNS)}\r\n".encode()
     for number, exported in enumerate(labels, 1):
         text = io.StringIO()
-        rows = ([_inert(cell) for cell in row] for row in _step_rows(number, exported))
+        rows = ([inert(cell) for cell in row] for row in _step_rows(number, exported))
         csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
         yield text.getvalue().encode()
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 

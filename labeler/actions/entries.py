@@ -208,9 +208,9 @@ class _Chunk:
         for entry, ids in zip(self.entries, solutions, strict=True):
             for sample, pk in zip(entry.samples, ids, strict=True):
                 if sample.outcome_score is not None and pk not in outcome:
-                    outcome[pk] = Score(solution_id=pk, value=sample.outcome_score)
+                    outcome[pk] = Score.of(pk, sample.outcome_score, None)
                 if sample.score is not None and pk not in process:
-                    process[pk] = Score(solution_id=pk, value=sample.score, steps=sample.step_probabilities)
+                    process[pk] = Score.of(pk, sample.score, sample.step_probabilities)
         # The PRM comes last, because the latest imported model drives a batch.
         for kind, scores in ((Model.Kind.ORM, outcome), (Model.Kind.PRM, process)):
             if scores:
