@@ -16,6 +16,8 @@ env = environ.Env()
 STEPMARK_HOME = Path(env.str("STEPMARK_HOME", "") or user_data_path("stepmark")).expanduser().resolve()
 SECRET_KEY = home.secret_key(STEPMARK_HOME)
 STEPMARK_URL = (env.str("STEPMARK_URL", "") or home.last_address(STEPMARK_HOME)).rstrip("/")
+STEPMARK_KEEP_MODELS = env.int("STEPMARK_KEEP_MODELS", 5)
+STEPMARK_SILENCE_SECONDS = env.float("STEPMARK_SILENCE_SECONDS", 60)
 STEPMARK_TRUST_REMOTE_CODE = env.bool("STEPMARK_TRUST_REMOTE_CODE", False)
 STEPMARK_ACCELERATE_CONFIG = Path(config) if (config := env.str("STEPMARK_ACCELERATE_CONFIG", "")) else None
 

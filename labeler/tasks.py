@@ -12,8 +12,9 @@ from django.db import DatabaseError, close_old_connections, connection
 from labeler import actions
 from labeler.actions import automation, heartbeat, runs
 from labeler.broker import PERFORM_RUN, app
+from labeler.models.runs import SILENCE
 
-SWEEP_SECONDS = 5
+SWEEP_SECONDS = SILENCE.total_seconds() / 12
 
 logger = logging.getLogger(__name__)
 

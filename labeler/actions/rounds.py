@@ -9,15 +9,19 @@ from activelearn.errors import Cancelled
 from activelearn.progress import Progress
 from activelearn.promotion import Outcome
 from activelearn.selection import Reason
+from labeler.actions.activation import activate_model
 from labeler.actions.batches import NothingToPick, lock_project, open_batch
 from labeler.actions.checks import check_model
 from labeler.actions.heartbeat import this_attempt
+from labeler.actions.pruning import prune_models
+from labeler.actions.review import file_contradictions
 from labeler.actions.runs import RunKind, run_here, start_run
 from labeler.actions.scoring import score_solutions
 from labeler.actions.training import TrainParams, train_model
 from labeler.broker import GPU_QUEUE
 from labeler.models import Batch, Check, Model, Project, Run, User
 from labeler.queries.automation import next_batch_size
+from labeler.queries.contradictions import contradictions
 from labeler.queries.draws import BatchRequest, draw_batch
 from labeler.queries.pool import unlabeled_solutions
 
@@ -59,6 +63,10 @@ def _perform(run: Run, request: RoundRequest, progress: Progress) -> RoundResult
     batch = Batch.objects.filter(run=run).first()  # there already, if the run died just before its end
     if batch is None:
         _score_pool(run, request, selector, progress)
+        for model in filter(None, (new, check.against)):
+            if filed := file_contradictions(model, contradictions(model)):
+                progress.log(f"Labels that {model.name} contradicts, now in the review inbox: {filed}.")
+        prune_models(run.project, progress, besides=run)
         progress.stage("Selecting")
         batch = _conclude(run, request, check, progress)
     if batch is None:
@@ -87,8 +95,7 @@ def _conclude(run: Run, request: RoundRequest, check: Check, progress: Progress)
     if not this_attempt(run).filter(cancel_requested=False).exists():
         raise Cancelled
     if check.outcome != Outcome.WORSE:
-        project.active_model = check.model
-        project.save(update_fields=["active_model"])
+        activate_model(check.model, run.created_by or "a round")
     if request.is_automatic:
         request.size = next_batch_size(project, below=request.size)
     if request.size == 0:

@@ -6,37 +6,122 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('labeler', '0010_evaluation'),
+        ("labeler", "0010_evaluation"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Automation',
+            name="Automation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('is_on', models.BooleanField(default=False)),
-                ('batch_size', models.PositiveIntegerField(default=100, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100000)])),
-                ('strategy', models.CharField(default='convincing_wrong', max_length=40)),
-                ('retrain_after', models.PositiveIntegerField(default=100, help_text='New labels since the last round began.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(10000000)])),
-                ('label_budget', models.PositiveIntegerField(default=1000, help_text='The most labels that all batches may ask for.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000000000)])),
-                ('cap', models.PositiveIntegerField(blank=True, help_text='How many candidates a round scores.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000000000)])),
-                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='automation', to='labeler.project')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("is_on", models.BooleanField(default=False)),
+                (
+                    "batch_size",
+                    models.PositiveIntegerField(
+                        default=100,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(100000),
+                        ],
+                    ),
+                ),
+                ("strategy", models.CharField(default="convincing_wrong", max_length=40)),
+                (
+                    "retrain_after",
+                    models.PositiveIntegerField(
+                        default=100,
+                        help_text="New labels since the last round began.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(10000000),
+                        ],
+                    ),
+                ),
+                (
+                    "label_budget",
+                    models.PositiveIntegerField(
+                        default=1000,
+                        help_text="The most labels that all batches may ask for.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000000000),
+                        ],
+                    ),
+                ),
+                (
+                    "cap",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="How many candidates a round scores.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000000000),
+                        ],
+                    ),
+                ),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="automation",
+                        to="labeler.project",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Check',
+            name="Check",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('outcome', models.CharField(choices=[('first', 'first'), ('too_few', 'too_few'), ('passed', 'passed'), ('worse', 'worse')], max_length=10)),
-                ('note', models.TextField()),
-                ('control_labels', models.PositiveIntegerField()),
-                ('comparison', models.JSONField(help_text='activelearn.promotion.Comparison', null=True)),
-                ('labels_spent', models.PositiveIntegerField(help_text='The labels that the model was trained on.')),
-                ('hours_spent', models.FloatField(help_text='What those labels cost.')),
-                ('against', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='labeler.model')),
-                ('model', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='promotion_check', to='labeler.model')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("first", "first"),
+                            ("too_few", "too_few"),
+                            ("passed", "passed"),
+                            ("worse", "worse"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("note", models.TextField()),
+                ("control_labels", models.PositiveIntegerField()),
+                ("comparison", models.JSONField(help_text="activelearn.promotion.Comparison", null=True)),
+                (
+                    "labels_spent",
+                    models.PositiveIntegerField(help_text="The labels that the model was trained on."),
+                ),
+                ("hours_spent", models.FloatField(help_text="What those labels cost.")),
+                (
+                    "against",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="labeler.model",
+                    ),
+                ),
+                (
+                    "model",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="promotion_check",
+                        to="labeler.model",
+                    ),
+                ),
             ],
         ),
     ]

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Self
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -11,7 +12,7 @@ from labeler.models.accounts import User
 from labeler.models.projects import Project
 
 # How long a run or a worker may go without a heartbeat before it counts as dead.
-SILENCE = timedelta(seconds=60)
+SILENCE = timedelta(seconds=settings.STEPMARK_SILENCE_SECONDS)
 
 
 class RunQuerySet(models.QuerySet["Run"]):

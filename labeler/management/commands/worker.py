@@ -27,7 +27,7 @@ class Command(StepmarkCommand):
         host = socket.gethostname()
         if options["check"]:
             if not Worker.objects.alive().filter(name__endswith=f"@{host}").exists():
-                raise UserError(f"No worker on {host} has been heard from in the last minute.")
+                raise UserError(f"No worker on {host} is alive.")
             return
         queues = sorted({queue.strip() for queue in options["queues"].split(",")})
         if unknown := [queue for queue in queues if queue not in CONCURRENCY]:

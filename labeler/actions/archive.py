@@ -1,0 +1,42 @@
+"""The layout of a backup: a zip file that every later release must open.
+
+manifest.json           the format, the last migration, and each table's columns and number of rows
+tables/NAME.jsonl       a JSON array for each row
+models/...              checkpoints, as they lie in the data folder
+"""
+
+from django.apps.registry import Apps
+from django.db import models
+from msgspec import Struct
+
+FORMAT = 1
+APP = "labeler"
+MANIFEST = "manifest.json"
+CHECKPOINTS = "models/"
+
+
+class Table(Struct):
+    columns: list[str]
+    rows: int
+
+
+class Manifest(Struct):
+    format: int
+    stepmark: str
+    migration: str
+    tables: dict[str, Table]
+
+    @property
+    def summary(self) -> str:
+        things = ("project", "solution", "label", "model")
+        return ", ".join(f"{thing}s: {self.tables[f'{APP}_{thing}'].rows:,}" for thing in things)
+
+
+def table_file(name: str) -> str:
+    return f"tables/{name}.jsonl"
+
+
+def stored_tables(apps: Apps) -> dict[str, type[models.Model]]:
+    """Every table but the list of live workers, which is true only of the instance that it is in."""
+    tables = apps.get_app_config(APP).get_models(include_auto_created=True)
+    return {table._meta.db_table: table for table in tables if table._meta.model_name != "worker"}
