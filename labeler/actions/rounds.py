@@ -20,6 +20,7 @@ from labeler.actions.scoring import score_solutions
 from labeler.actions.training import TrainParams, train_model
 from labeler.broker import GPU_QUEUE
 from labeler.models import Batch, Check, Model, Project, Run, User
+from labeler.models.audit import System
 from labeler.queries.automation import next_batch_size
 from labeler.queries.contradictions import contradictions
 from labeler.queries.draws import BatchRequest, draw_batch
@@ -95,7 +96,7 @@ def _conclude(run: Run, request: RoundRequest, check: Check, progress: Progress)
     if not this_attempt(run).filter(cancel_requested=False).exists():
         raise Cancelled
     if check.outcome != Outcome.WORSE:
-        activate_model(check.model, run.created_by or "a round")
+        activate_model(check.model, run.created_by or System.AUTOMATIC)
     if request.is_automatic:
         request.size = next_batch_size(project, below=request.size)
     if request.size == 0:

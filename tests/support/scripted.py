@@ -1,4 +1,4 @@
-"""A scripted labeler, for the API's test client."""
+"""A scripted labeler, for the API's test client or a `Script`."""
 
 from itertools import count
 
@@ -19,5 +19,5 @@ def label_all(api, rate, most=None, slug="math"):
             return done
         task = response.json()
         stored = api.put(f"/api/v1/assignments/{task['assignment']}/label", judged(task["steps"], rate))
-        assert stored.status_code == 200, stored.data
+        assert stored.status_code == 200, stored.json()
     return None
