@@ -38,7 +38,10 @@ def _request(operation):
     required = [one["name"] for one in parameters if one.get("required")]
     body = operation.get("requestBody", {})
     bodies = _bodies(body)["properties"]
-    return {"properties": properties | bodies, "required": required + list(bodies) * body.get("required", False)}
+    return {
+        "properties": properties | bodies,
+        "required": required + list(bodies) * body.get("required", False),
+    }
 
 
 def _responses(operation):

@@ -15,7 +15,11 @@ from tests.support.team import Script
 from tests.support.tiny_model import build_tiny_model
 
 POOL = [
-    {"problem": f"What is ${number} + 1$?", "reference_answer": str(number + 1), "steps": [step, f"\\boxed{{{answer}}}"]}
+    {
+        "problem": f"What is ${number} + 1$?",
+        "reference_answer": str(number + 1),
+        "steps": [step, f"\\boxed{{{answer}}}"],
+    }
     for number in range(12)
     for step, answer in (("Add one.", number + 1), ("oops", number))
 ]
@@ -39,9 +43,14 @@ def record(folder, home):
         outputs = {
             "status": json.loads(instance.run("status", "math", "--json")),
             "prm800k": instance.run("export", "math"),
-            "scores": [json.loads(line)["score"] for line in instance.run("export", "math", "--format", "solutions").splitlines()],
+            "scores": [
+                json.loads(line)["score"]
+                for line in instance.run("export", "math", "--format", "solutions").splitlines()
+            ],
         }
-        schema = script.session.get(f"{instance.url}/api/v1/schema", headers={"Accept": "application/json"}).content
+        schema = script.session.get(
+            f"{instance.url}/api/v1/schema", headers={"Accept": "application/json"}
+        ).content
     for name, content in (("outputs", json.dumps(outputs).encode()), ("openapi", schema)):
         (folder / f"{name}.json.gz").write_bytes(gzip.compress(content, mtime=0))
 

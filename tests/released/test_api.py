@@ -41,7 +41,10 @@ def task_of(schema):
         (lambda schema: request_of(schema)["properties"]["total_time"].update(maximum=9), "fewer values"),
         (lambda schema: task_of(schema)["properties"].pop("steps"), "steps is gone"),
         (lambda schema: task_of(schema)["properties"]["problem"].update(nullable=True), "may be null"),
-        (lambda schema: task_of(schema)["properties"]["assignment"].update(type="string"), "changed its type"),
+        (
+            lambda schema: task_of(schema)["properties"]["assignment"].update(type="string"),
+            "changed its type",
+        ),
     ],
 )
 def test_a_breaking_change_is_noticed(schema, change, said):

@@ -24,6 +24,8 @@ function screen(
 export const SCREENS = [
   screen("Project", "Overview", "overview", () => import("../overview/OverviewPage")),
   screen("Project", "Batches", "batches", () => import("../batches/BatchesPage")),
+  screen("Project", "Selection", "selection", () => import("../selection/SelectionPage"), "admin"),
+  screen("Project", "Evidence", "evidence", () => import("../evidence/EvidencePage")),
   screen("Data", "Browse", "browse", () => import("../browse/BrowsePage")),
   screen("Data", "Import", "import", () => import("../importing/ImportPage")),
   screen("Data", "Export", "export", () => import("../exporting/ExportPage")),

@@ -1,0 +1,91 @@
+import { useSettings } from "../api/projects";
+import { type Automation, type Strategy, useAutomation, useChangeAutomation } from "../api/rounds";
+import { StrategySelect } from "../batches/StrategySelect";
+import { SettingsForm } from "../settings/SettingsForm";
+import type { SettingGroup } from "../settings/fields";
+import { useProject } from "../shell/context";
+import { count, Fields, Form, Input, Loaded, Notice, numberOf, Page, Section, textOf } from "../ui";
+
+const RULES: SettingGroup = {
+  title: "Rules for new batches",
+  role: "admin",
+  fields: [
+    {
+      key: "control_share",
+      label: "Control share",
+      help: "Drawn at random, to check models on. From 0 to 1.",
+    },
+    { key: "wrong_share", label: "Wrong-answer share", help: "Of the convincing picks. From 0 to 1." },
+    { key: "uncertainty_share", label: "Uncertainty share", help: "In a mix of the two. From 0 to 1." },
+    { key: "per_problem", label: "Most per problem", help: "While others are left. Empty: any number." },
+    {
+      key: "top",
+      label: "Take the best",
+      choices: { over_all: "Over all problems", per_problem: "Of each problem in turn" },
+    },
+    { key: "per_minute", label: "Per minute of labeling", help: "Prefers solutions that are quick to rate." },
+  ],
+};
+
+export default function SelectionPage() {
+  const { slug } = useProject();
+  return (
+    <Page title="Selection">
+      <Section
+        title="Automatic mode"
+        intro="Retrains as labels come in, and opens the next batch before the queue runs dry, until the budget is spent."
+      >
+        <Loaded query={useAutomation(slug)}>
+          {(automation) => <AutomationForm automation={automation} />}
+        </Loaded>
+      </Section>
+      <Loaded query={useSettings(slug)}>
+        {(settings) => <SettingsForm group={RULES} settings={settings} />}
+      </Loaded>
+    </Page>
+  );
+}
+
+function AutomationForm({ automation }: { automation: Automation }) {
+  const change = useChangeAutomation(useProject().slug);
+  const { settings } = automation;
+  const whole = (name: "batch_size" | "retrain_after" | "label_budget" | "cap") =>
+    ({ name, type: "number", min: 1, required: name !== "cap", defaultValue: settings[name] ?? "" }) as const;
+  return (
+    <Form
+      submit="Save"
+      mutation={change}
+      onSubmit={(data) =>
+        change.mutate({
+          is_on: data.has("is_on"),
+          strategy: textOf(data, "strategy") as Strategy,
+          batch_size: numberOf(data, "batch_size"),
+          retrain_after: numberOf(data, "retrain_after"),
+          label_budget: numberOf(data, "label_budget"),
+          cap: numberOf(data, "cap") ?? null,
+        })
+      }
+      aside={change.isSuccess && <span role="status">Saved.</span>}
+    >
+      <Notice>{standing(automation)}</Notice>
+      <Input label="Run automatically" name="is_on" type="checkbox" defaultChecked={settings.is_on} />
+      <Fields>
+        <Input label="Batch size" help="In solutions." {...whole("batch_size")} />
+        <StrategySelect initial={settings.strategy} />
+        <Input label="Retrain after" help="New labels since the last round." {...whole("retrain_after")} />
+        <Input label="Label budget" help="For all of this project's batches." {...whole("label_budget")} />
+        <Input label="Score at most" help="In each round. Empty: the whole pool." {...whole("cap")} />
+      </Fields>
+    </Form>
+  );
+}
+
+function standing({ settings, spent, promised, new_labels }: Automation): string {
+  const { is_on, label_budget = 0, retrain_after = 0 } = settings;
+  const used = `Batches have got ${count(spent, "label")} and ask for ${count(promised)} more.`;
+  if (!is_on) return `Off. ${used}`;
+  if (spent + promised >= label_budget) return `The budget is used up, so no more batches open. ${used}`;
+  const due =
+    new_labels < retrain_after ? `starts after ${count(retrain_after - new_labels, "more label")}` : "is due";
+  return `On. The next round ${due}. ${used}`;
+}
