@@ -92,6 +92,15 @@ export function useOwnLabel(id: number) {
   });
 }
 
+/** Whether one gets tasks at all, and how far one's screening is. */
+export function useOwnStanding(slug: string, refetchInterval?: number) {
+  return useQuery({
+    queryKey: [slug, "own standing"],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/standing", inProject(slug))),
+    refetchInterval,
+  });
+}
+
 export function useHistory(slug: string) {
   return useQuery({
     queryKey: [slug, "history"],

@@ -1,14 +1,13 @@
 import { useEffect } from "react";
-import { Link } from "react-router";
 import type { Task } from "../api/labeling";
-import { covers } from "../api/session";
 import { prepare } from "../math";
-import { useProject } from "../shell/context";
-import { Empty, Notice } from "../ui";
+import { Notice } from "../ui";
 import { useBelongings } from "./keeping/belongings";
 import type { Desk } from "./keeping/desk";
 import { useStore } from "./keeping/store";
+import { NoTask } from "./NoTask";
 import { PracticeOffer } from "./practice/PracticeOffer";
+import { Screening } from "./Screening";
 import { TaskScreen } from "./task/TaskScreen";
 
 function useOpen(desk: Desk) {
@@ -43,24 +42,6 @@ function useTypesetAhead(tasks: Task[]) {
   }, [tasks]);
 }
 
-function NoTask({ desk }: { desk: Desk }) {
-  const { slug, role } = useProject();
-  const { shortage, refusal, obstacle } = useStore(desk);
-  if (obstacle) return <Empty>The next task will appear as soon as the server can be asked.</Empty>;
-  if (shortage === "refused") return <Notice tone="warning">{refusal}</Notice>;
-  if (shortage === null) return <p className="loading muted">Loading…</p>;
-  return (
-    <Empty>
-      Nothing is left for you to label. New tasks will appear here by themselves.{" "}
-      {covers(role, "lead") ? (
-        <Link to={`/projects/${slug}/batches`}>Open a batch</Link>
-      ) : (
-        "Ask your lead to open a batch."
-      )}
-    </Empty>
-  );
-}
-
 export function Tasks({ desk }: { desk: Desk }) {
   const { tasks, isStale } = useStore(desk);
   const [task] = tasks;
@@ -73,6 +54,7 @@ export function Tasks({ desk }: { desk: Desk }) {
       <h1 className="visually-hidden">Label</h1>
       <div className="notices column">
         <PracticeOffer />
+        {task && <Screening />}
         {task && isStale && (
           <Notice tone="warning">
             You have already submitted this task, in another tab.{" "}

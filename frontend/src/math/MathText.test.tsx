@@ -120,6 +120,13 @@ describe("source", () => {
 });
 
 describe("Markdown", () => {
+  test("a table is set, and a row that does not fit it stays as typed", () => {
+    const { root, seen } = show("| $|x|$ | y |\n|---|:--:|\n| 1 | -2 |\n| |3| | 4 |");
+    const cells = [...root.querySelectorAll("th, td")].map((cell) => cell.textContent.trim());
+    expect(cells).toEqual(["∣x∣", "y", "1", "-2"]);
+    expect(seen).toContain("| |3| | 4 |");
+  });
+
   test("headings, bold across a formula, emphasis and code are set", () => {
     const { root } = show("## Step 1: Add\n**The sum $x$ is** *not* `x**2`");
     const texts = (selector) => [...root.querySelectorAll(selector)].map((one) => one.textContent).join("");

@@ -1,10 +1,11 @@
 import "katex/dist/katex.min.css";
 import { memo } from "react";
 import { spellOutInvisible } from "./invisible";
-import { type Span, toLines } from "./markdown";
+import { type Line, type Span, toLines } from "./markdown";
 import "./math.css";
 import { reachableWhenWide } from "./scrolling";
 import { split } from "./split";
+import { type Table, withTables } from "./tables";
 import { typeset } from "./typeset";
 
 function Source({ text, display, broken }: { text: string; display: boolean; broken?: boolean }) {
@@ -36,6 +37,31 @@ function styled(span: Span, key: number) {
   return span.emphasis ? <em key={key}>{content}</em> : content;
 }
 
+function block(part: Line | Table, key: number) {
+  if (part.kind !== "table") {
+    return (
+      <div key={key} className={`math-${part.kind}`}>
+        {part.spans.map(styled)}
+      </div>
+    );
+  }
+  const rows = part.rows.map((cells, row) => {
+    const Cell = row === 0 ? "th" : "td";
+    return (
+      <tr key={row}>
+        {cells.map((spans, column) => (
+          <Cell key={column}>{spans.map(styled)}</Cell>
+        ))}
+      </tr>
+    );
+  });
+  return (
+    <table key={key}>
+      <tbody>{rows}</tbody>
+    </table>
+  );
+}
+
 interface Props {
   text: string;
   /** Show every character as typed. */
@@ -47,11 +73,7 @@ export const MathText = memo(function MathText({ text, raw }: Props) {
   if (raw) return <div className="math-text math-raw">{spellOutInvisible(text)}</div>;
   return (
     <div className="math-text" ref={reachableWhenWide}>
-      {toLines(text).map((line, index) => (
-        <div key={index} className={`math-${line.kind}`}>
-          {line.spans.map(styled)}
-        </div>
-      ))}
+      {withTables(toLines(text)).map(block)}
     </div>
   );
 });

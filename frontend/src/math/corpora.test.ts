@@ -40,6 +40,8 @@ const fallsBack = (span) =>
     ? typeset(span.tex, span.display) === null
     : span.kind === "code" && span.code.startsWith("\\begin");
 
+const isBareLatex = (span) => span.kind === "text" && /\\[a-zA-Z]/.test(span.source);
+
 /** Whether a formula's digits, per cent signs and comparisons all reach the page. */
 function showsAll(span) {
   const html = typeset(span.tex, span.display);
@@ -70,7 +72,10 @@ describe.skipIf(!existsSync(FOLDER))("on public data", () => {
         return { text, spans, formulas: spans.filter((span) => span.kind === "math") };
       });
       const fallen = texts.filter(({ spans }) => spans.some(fallsBack));
-      console.info(`${name}: ${fallen.length} of ${texts.length} distinct texts fall back`);
+      const bare = texts.filter(({ spans }) => spans.some(isBareLatex));
+      console.info(
+        `${name}: ${texts.length} texts, ${fallen.length} fall back, ${bare.length} hold bare LaTeX`,
+      );
 
       expect(texts.filter(({ text, spans }) => !keepsAll(text, spans)).map(({ text }) => text)).toEqual([]);
       const formulas = new Map(texts.flatMap((one) => one.formulas).map((span) => [span.source, span]));

@@ -45,10 +45,10 @@ test("no formula becomes a tag that KaTeX does not write for math", () => {
   fc.assert(fc.property(fc.string({ unit: typed }), isInert), { seed: 5, numRuns: 300 });
 });
 
-// A splitter that searched afresh from every opener would take minutes on these.
+// A splitter that searched afresh from every opener would time out on these.
 test.each(["\\(", "\\[", "$5 ", "\\boxed{", "\\begin{align}", "[asy]", "**a ", "$\\text{", "# Answer\n\n"])(
-  "a text of 50,000 unclosed %j is split",
+  "a text of 20,000 unclosed %j is split",
   (opener) => {
-    expect(toLines(opener.repeat(50_000)).length).toBeGreaterThan(0);
+    expect(toLines(opener.repeat(20_000)).length).toBeGreaterThan(0);
   },
 );

@@ -103,7 +103,7 @@ function pieceAt(scanner: Scanner, opener: RegExpExecArray): Piece | undefined {
     case "[asy]":
       return until(scanner.after("[/asy]", from), code, 0, true);
     case "```":
-      return until(scanner.after("```", from), code, 0, true);
+      return until(scanner.after("```", from) ?? scanner.text.length, code, 0, true);
     case "`":
       return /^[^`\n']{1,200}`/.test(scanner.text.slice(from, from + 201))
         ? until(scanner.after("`", from), code, 1, false)

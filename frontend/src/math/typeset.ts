@@ -35,7 +35,7 @@ function render(tex: string, display: boolean): string | null {
   try {
     return katex.renderToString(rewritten, {
       displayMode: display || DISPLAY_ONLY.test(rewritten),
-      macros: { "\\mbox": "\\text{#1}", "\\cancelto": "\\cancel{#2}^{#1}" },
+      macros: { "\\mbox": "\\text{#1}", "\\cancelto": "\\overset{#1}{\\cancel{#2}}" },
       maxSize: 10,
       strict: "ignore",
       trust: false,

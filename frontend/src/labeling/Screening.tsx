@@ -1,0 +1,24 @@
+import { useEffect } from "react";
+import { useOwnStanding } from "../api/labeling";
+import { useProject } from "../shell/context";
+import { Notice } from "../ui";
+import { useBelongings } from "./keeping/belongings";
+import { useStore } from "./keeping/store";
+
+/** How far a newcomer is through their screening. It never says how any one task went. */
+export function Screening() {
+  const { data, refetch } = useOwnStanding(useProject().slug);
+  const { lastStored } = useStore(useBelongings().outbox);
+  const progress = data?.state === "screening" ? data.screening : null;
+  const isScreening = !!progress;
+  useEffect(() => {
+    if (isScreening && lastStored !== null) void refetch();
+  }, [isScreening, lastStored, refetch]);
+  return (
+    progress && (
+      <Notice>
+        Screening: {progress.done} of {progress.size} done. Label these as you would any task.
+      </Notice>
+    )
+  );
+}

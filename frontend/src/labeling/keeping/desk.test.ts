@@ -1,0 +1,69 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { Desk } from "./desk";
+
+const wait = (milliseconds = 0) => vi.advanceTimersByTimeAsync(milliseconds);
+let open, lost, unsent, queue, desk;
+const held = () => desk.state.tasks.map((task) => task.assignment);
+
+beforeEach(() => {
+  vi.useFakeTimers();
+  [open, lost, unsent] = [[1, 2, 3], [], []];
+  queue = {
+    next: async (holding) => {
+      const assignment = open.find((one) => !holding.includes(one) && !lost.includes(one));
+      return { kind: "ok", value: assignment && { assignment, lease_seconds: 40 } };
+    },
+    renew: vi.fn(async (assignment) => ({ kind: "ok", value: { held: !lost.includes(assignment) } })),
+    release: vi.fn(),
+  };
+  desk = new Desk(queue, () => unsent);
+  desk.open();
+});
+afterEach(() => vi.clearAllTimers());
+
+test("the next task is there at once, and one whose label is unsent is not asked for again", async () => {
+  await wait();
+  unsent.push(1);
+  desk.advance();
+  expect(held()).toEqual([2]);
+  await wait();
+  expect(held()).toEqual([2, 3]);
+});
+
+test("an empty queue is asked again until it has a task", async () => {
+  await wait();
+  open = [];
+  desk.advance();
+  desk.advance();
+  await wait();
+  expect(desk.state.shortage).toBe("empty");
+  open = [9];
+  await wait(10_000);
+  expect(held()).toEqual([9]);
+});
+
+test("a task that arrives after the labeler has left goes back", async () => {
+  await wait();
+  unsent.push(1);
+  desk.advance();
+  desk.close();
+  await wait();
+  expect([held(), queue.release.mock.calls]).toEqual([[2], [[3]]]);
+});
+
+test("a draft is sent once per change, and leases are renewed well before they end", async () => {
+  await wait();
+  for (const changedAt of [0, 5, 5]) await desk.keepAlive({ changedAt });
+  expect(queue.renew.mock.calls).toEqual([[1, '{"changedAt":5}']]);
+  await wait(10_000);
+  await desk.keepAlive({ changedAt: 5 });
+  expect(queue.renew.mock.calls.slice(1)).toEqual([[1, undefined], [2]]);
+});
+
+test("a reserve that went to someone else is swapped, and the task in hand is not", async () => {
+  await wait(10_000);
+  lost = [1, 2];
+  await desk.keepAlive({ changedAt: 0 });
+  await wait();
+  expect(held()).toEqual([1, 3]);
+});
