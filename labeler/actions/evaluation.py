@@ -1,6 +1,7 @@
 """Evaluating a reward model on the test split."""
 
 import msgspec
+from django.utils import timezone
 from msgspec import Struct
 
 from activelearn.errors import UserError
@@ -71,7 +72,7 @@ def evaluate_model(run: Run, params: EvaluateParams, progress: Progress) -> Repo
     report.notes = [note for model in models for note in _model_notes(model)] + _data_notes(project, report)
     progress.check()
     stored = msgspec.to_builtins(report, str_keys=True)
-    Evaluation.objects.update_or_create(model=models[0], defaults={"report": stored})
+    Evaluation.objects.update_or_create(model=models[0], defaults={"report": stored, "created_at": timezone.now()})
     return report
 
 
@@ -101,7 +102,7 @@ def _model_notes(model: Model) -> list[str]:
             f"{model.name} was trained on {seen:,} of the test problems, so its figures are too good."
         )
     if unscored := held_out_samples(model.project).exclude(scores__model=model).count():
-        why = "too long for it" if model.folder else "not in its imported scores"
+        why = "too long for it" if model.folder else "unscored, with no checkpoint to score them"
         notes.append(f"Solutions that {model.name} can never pick, being {why}: {unscored:,}.")
     return notes
 

@@ -1,6 +1,7 @@
 """How each model did on the test split."""
 
 from django.db import models
+from django.utils import timezone
 
 from labeler.models.reward_models import Model
 
@@ -10,4 +11,4 @@ class Evaluation(models.Model):
 
     model = models.OneToOneField(Model, models.CASCADE, related_name="evaluation")
     report = models.JSONField(help_text="labeler.actions.evaluation.Report")
-    created_at = models.DateTimeField(auto_now=True)
+    created_at = models.DateTimeField(default=timezone.now)

@@ -20,6 +20,7 @@ function Shown({ model }: { model: ModelDetail }) {
   const activate = useActivate(slug, model.id);
   const { evaluation, has_checkpoint } = model;
   const givesScores = model.kind !== "language";
+  const isPruned = model.origin === "trained" && !has_checkpoint;
   return (
     <Page
       title={model.name}
@@ -32,7 +33,7 @@ function Shown({ model }: { model: ModelDetail }) {
       }
       actions={
         <>
-          {role === "admin" && givesScores && !model.is_active && (
+          {role === "admin" && givesScores && !isPruned && !model.is_active && (
             <button disabled={activate.isPending} onClick={() => activate.mutate()}>
               Make active
             </button>
@@ -46,6 +47,7 @@ function Shown({ model }: { model: ModelDetail }) {
       }
     >
       <ErrorNotice error={activate.error} />
+      {isPruned && <Notice>Its checkpoint was pruned to save space. Its record is kept.</Notice>}
       {model.is_active && model.scores === 0 && (
         <Notice tone="warning">It has scored nothing yet. Score the pool below before the next batch.</Notice>
       )}

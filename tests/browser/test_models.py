@@ -1,0 +1,58 @@
+import zipfile
+
+from playwright.sync_api import expect
+
+from labeler.actions.runs import perform_queued
+from tests.support.browser import serious_accessibility_faults, sign_in
+from tests.support.evaluated import fill_test_split, make_scored_model
+from tests.support.factories import make_user
+
+
+def start(page, project, button):
+    """Click, and be the worker."""
+    with page.expect_response(lambda response: response.status == 202):
+        page.get_by_role("button", name=button, exact=True).click()
+    perform_queued(project.runs.latest("pk").pk)
+
+
+def test_a_lead_evaluates_a_model_and_reads_its_results(page, project):
+    fill_test_split(make_scored_model(project))
+    sign_in(page, make_user(project, "lead"))
+    page.goto("/projects/math/models")
+    page.get_by_role("link", name="scorer").click()
+
+    start(page, project, "Evaluate")
+
+    expect(page.get_by_role("region", name="Best-of-4").locator("dl")).to_contain_text("PRM66.7%")
+    expect(page.get_by_role("region", name="Best-of-4").locator(".recharts-line")).to_have_count(4)
+    expect(page.get_by_role("row", name="Geometry").get_by_role("cell").nth(2)).to_contain_text("0.0%")
+    expect(page.get_by_role("region", name="First errors")).to_contain_text("tuned on 2 validation labels")
+    solutions = page.get_by_role("region", name="Scored solutions")
+    expect(solutions.get_by_role("listitem").last).to_contain_text("25% wrongRated −1")
+    solutions.get_by_role("button", name="Next").click()
+    expect(solutions.get_by_role("listitem").last).to_contain_text("30% wrong")
+    expect(page.get_by_role("button", name="Make active")).to_have_count(0)
+    assert serious_accessibility_faults(page) == []
+
+
+def test_an_admin_trains_a_model_activates_it_and_downloads_it(page, labelled_project, models_in_process):
+    sign_in(page, make_user(role="admin"))
+    page.goto("/projects/math/models")
+    expect(page.get_by_text("There is no model yet")).to_be_visible()
+    assert serious_accessibility_faults(page) == []
+    page.get_by_label("What to train").select_option(label="ORM, on final answers")
+    page.get_by_text("More settings").click()
+    page.get_by_label("Epochs").fill("3")
+
+    start(page, labelled_project, "Train")
+
+    page.get_by_role("link", name="Open orm-1").click()
+    expect(page.get_by_role("region", name="Training").locator(".recharts-line")).to_have_count(1)
+    page.get_by_role("button", name="Make active").click()
+    expect(page.get_by_text("It has scored nothing yet")).to_be_visible()
+    start(page, labelled_project, "Score")
+    expect(page.get_by_text("Scored: 12.")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download checkpoint").click()
+    assert "orm-1/model.safetensors" in zipfile.ZipFile(download.value.path()).namelist()
+    assert labelled_project.models.get().options["epochs"] == 3
