@@ -25,7 +25,8 @@ class WorkerProcess:
             self._process = _start()
         assert self._process.stdin
         assert self._process.stdout
-        print(json.dumps(question), file=self._process.stdin, flush=True)
+        with suppress(BrokenPipeError):
+            print(json.dumps(question), file=self._process.stdin, flush=True)
         line = self._process.stdout.readline()
         if not line:
             self.stop()

@@ -14,9 +14,10 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 NO_VOTE = -1
-# A vote is averaged over every possible draw if there are this few, and else over RANDOM_DRAWS.
+# A vote is averaged over every possible draw if there are this few, and else over random ones.
 MOST_LISTED_DRAWS = 2000
-RANDOM_DRAWS = 400
+# Large draws cost more and vary less, so there are fewer of them.
+FEWEST_DRAWS, MOST_DRAWS, SAMPLES_DRAWN = 128, 1000, 2**15
 
 
 def best_of_n(scores: ArrayLike, correct: ArrayLike, sizes: Sequence[int]) -> Floats:
@@ -88,7 +89,8 @@ def _draws(pool: int, size: int) -> NDArray[np.intp]:
     if math.comb(pool, size) <= MOST_LISTED_DRAWS:
         return np.array(list(combinations(range(pool), size)))
     # Cutting shuffles into whole draws uses every sample about equally often, which lowers the error.
+    count = min(max(SAMPLES_DRAWN // size, FEWEST_DRAWS), MOST_DRAWS)
     per_shuffle = pool // size
-    indices = np.tile(np.arange(pool), (math.ceil(RANDOM_DRAWS / per_shuffle), 1))
+    indices = np.tile(np.arange(pool), (math.ceil(count / per_shuffle), 1))
     shuffles = np.random.default_rng(0).permuted(indices, axis=1)
     return shuffles[:, : per_shuffle * size].reshape(-1, size)

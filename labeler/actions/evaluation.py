@@ -72,7 +72,9 @@ def evaluate_model(run: Run, params: EvaluateParams, progress: Progress) -> Repo
     report.notes = [note for model in models for note in _model_notes(model)] + _data_notes(project, report)
     progress.check()
     stored = msgspec.to_builtins(report, str_keys=True)
-    Evaluation.objects.update_or_create(model=models[0], defaults={"report": stored, "created_at": timezone.now()})
+    Evaluation.objects.update_or_create(
+        model=models[0], defaults={"report": stored, "created_at": timezone.now()}
+    )
     return report
 
 

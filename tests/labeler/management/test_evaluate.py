@@ -119,3 +119,13 @@ def test_a_project_without_a_test_split_is_told_how_to_get_one(stepmark, project
     make_scored_model(project)
     with pytest.raises(CommandError, match="--split test"):
         stepmark("evaluate", "math")
+
+
+def test_models_are_listed_with_their_results_and_one_is_made_active(stepmark, project):
+    fill_test_split(make_scored_model(project))
+    stepmark("evaluate", "math")
+    make_scored_model(project, "other", "orm")
+    assert stepmark("models", "math", "--activate", "scorer").splitlines() == [
+        "other: ORM, imported",
+        "scorer: PRM, imported, active, best-of-4 66.7%, first-error F1 100.0%",
+    ]
