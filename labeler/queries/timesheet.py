@@ -3,7 +3,7 @@
 import csv
 import io
 
-from activelearn.formats.writers import _inert as inert
+from activelearn.formats.writers import inert
 from labeler.models import Project
 from labeler.queries.team import weeks
 

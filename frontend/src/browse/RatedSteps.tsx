@@ -4,14 +4,14 @@ import { MathText } from "../math";
 type Step = Schemas["RatedStep"];
 type Candidate = Schemas["RatedCandidate"] & { isWritten?: boolean };
 
-const RATINGS = new Map<number | null, { sign: string; tone: string }>([
+export const RATINGS = new Map<number | null, { sign: string; tone: string }>([
   [1, { sign: "+1", tone: "rated-good" }],
   [0, { sign: "0", tone: "rated-neutral" }],
   [-1, { sign: "−1", tone: "rated-bad" }],
 ]);
 
 /** A step's candidates, with the one that the solution went on from, or stopped at, first. */
-function candidatesOf({ completions, human_completion, chosen_completion }: Step): Candidate[] {
+export function candidatesOf({ completions, human_completion, chosen_completion }: Step): Candidate[] {
   const offered = [...(completions ?? [])];
   if (chosen_completion != null) return [...offered.splice(chosen_completion, 1), ...offered];
   return human_completion ? [{ ...human_completion, rating: 1, isWritten: true }, ...offered] : offered;

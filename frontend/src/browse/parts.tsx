@@ -32,7 +32,11 @@ export function Answer({ text }: { text: string | null }) {
   return text === null ? <span className="muted">None</span> : <MathAnswer text={text} />;
 }
 
-export function ProblemCard({ problem }: { problem: Schemas["ProblemBrief"] }) {
+export function ProblemCard({
+  problem,
+}: {
+  problem: Pick<Schemas["ProblemBrief"], "text" | "reference_answer">;
+}) {
   return (
     <div className="card stack">
       <div className="reading">

@@ -11,6 +11,7 @@ from labeler.actions.projects import change_settings
 from labeler.models import Assignment, Label, Slot
 from labeler.queries.progress import queue_counts
 from tests.support.factories import client_for, make_user, queue_tasks
+from tests.support.labelers import configure, count_queries
 
 SOLVED = {"ratings": [1, 1, 1], "finish_reason": "solution", "total_time": 9000}
 GIVEN_UP = {"ratings": [1], "finish_reason": "give_up", "total_time": 9000}
@@ -162,3 +163,18 @@ def test_batches_are_served_in_the_order_they_were_opened(project, labeler_api):
     older = queue_tasks(project)
     queue_tasks(project)
     assert task_of(ask(labeler_api)) == older.tasks.get().pk
+
+
+def test_overlap_may_be_on_a_share_of_the_tasks(project):
+    change_settings(project, overlap=3, overlap_share=0.25)
+    batch = queue_tasks(project, 10)
+    assert sorted(task.slots.count() for task in batch.tasks.all()) == [1] * 7 + [3] * 3
+
+
+def test_a_project_without_gold_pays_at_most_one_query_for_it(project, labeler_api):
+    queue_tasks(project, 3)
+    counts = []
+    for gold_rate in (0, 0, 1):  # the first task also starts the person's standing
+        configure(project, gold_rate=gold_rate)
+        counts.append(count_queries(lambda: submit(labeler_api, ask(labeler_api))))
+    assert counts[2] == counts[1] + 1

@@ -1,0 +1,64 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { api, dataOf, type Schemas } from "./client";
+import { inProject } from "./projects";
+
+export type GoldDetail = Schemas["GoldDetail"];
+
+/** The result of a gold import's run. */
+export interface GoldImport {
+  added: number;
+  known: number;
+  left_out: number;
+}
+
+export function useGoldList(slug: string, page: number) {
+  return useQuery({
+    queryKey: [slug, "gold", { page }],
+    queryFn: () =>
+      dataOf(api.GET("/api/v1/projects/{slug}/gold", { params: { path: { slug }, query: { page } } })),
+    placeholderData: keepPreviousData,
+  });
+}
+
+export function useGoldSuggestions(slug: string) {
+  return useQuery({
+    queryKey: [slug, "gold", "suggestions"],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/gold/suggestions", inProject(slug))),
+  });
+}
+
+/** `id` is the solution's. */
+export function useGold(slug: string, id: number) {
+  return useQuery({
+    queryKey: [slug, "gold", id],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/gold/{id}", { params: { path: { slug, id } } })),
+  });
+}
+
+export function useSaveGold(slug: string, id: number) {
+  return useMutation({
+    mutationFn: (body: Schemas["GoldAnswerKeyRequest"]) =>
+      dataOf(api.PUT("/api/v1/projects/{slug}/gold/{id}", { params: { path: { slug, id } }, body })),
+  });
+}
+
+export function useRetireGold(slug: string, id: number) {
+  return useMutation({
+    mutationFn: () =>
+      dataOf(api.DELETE("/api/v1/projects/{slug}/gold/{id}", { params: { path: { slug, id } } })),
+  });
+}
+
+export function useGoldFromLabel(slug: string) {
+  return useMutation({
+    mutationFn: (label: number) =>
+      dataOf(api.POST("/api/v1/projects/{slug}/gold", { ...inProject(slug), body: { label } })),
+  });
+}
+
+export function useImportGold(slug: string) {
+  return useMutation({
+    mutationFn: (key: string) =>
+      dataOf(api.POST("/api/v1/projects/{slug}/uploads/{key}/gold", { params: { path: { slug, key } } })),
+  });
+}

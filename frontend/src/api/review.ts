@@ -1,0 +1,68 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { api, dataOf, type Schemas } from "./client";
+
+export type Case = Schemas["ReviewCase"];
+export type CaseLabel = Schemas["CaseLabel"];
+export type Concern = Case["concerns"][number];
+export type Ratings = NonNullable<Schemas["FinalLabelRequest"]["ratings"]>;
+
+export function useInbox(slug: string, query: { concern?: Concern; page?: number }) {
+  return useQuery({
+    queryKey: [slug, "review", query],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/review", { params: { path: { slug }, query } })),
+    placeholderData: keepPreviousData,
+  });
+}
+
+export function useCase(slug: string, id: number) {
+  return useQuery({
+    queryKey: [slug, "review", id],
+    queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/review/{id}", { params: { path: { slug, id } } })),
+  });
+}
+
+/** Pick the label `id` or, with `ratings`, write one for its solution. */
+export function useFinalLabel(slug: string, seen: number) {
+  return useMutation({
+    mutationFn: ({ id, ratings }: { id: number; ratings?: Ratings }) =>
+      dataOf(
+        api.POST("/api/v1/projects/{slug}/review/{id}/final", {
+          params: { path: { slug, id } },
+          body: { seen, ratings },
+        }),
+      ),
+  });
+}
+
+export function useDismiss(slug: string, id: number, seen: number) {
+  return useMutation({
+    mutationFn: () =>
+      dataOf(
+        api.POST("/api/v1/projects/{slug}/review/{id}/dismiss", {
+          params: { path: { slug, id } },
+          body: { seen },
+        }),
+      ),
+  });
+}
+
+export function useCorrectProblem(slug: string, id: number) {
+  return useMutation({
+    mutationFn: (body: Schemas["PatchedProblemCorrectionRequest"]) =>
+      dataOf(
+        api.PATCH("/api/v1/projects/{slug}/review/problems/{id}", { params: { path: { slug, id } }, body }),
+      ),
+  });
+}
+
+export function useCorrectVerdict(slug: string, id: number) {
+  return useMutation({
+    mutationFn: (verdict: "correct" | "wrong") =>
+      dataOf(
+        api.PATCH("/api/v1/projects/{slug}/review/solutions/{id}", {
+          params: { path: { slug, id } },
+          body: { verdict },
+        }),
+      ),
+  });
+}

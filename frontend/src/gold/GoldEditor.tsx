@@ -1,0 +1,123 @@
+import { useState } from "react";
+import { useSearchParams } from "react-router";
+import { type GoldDetail, useGold, useRetireGold, useSaveGold } from "../api/gold";
+import { useCase } from "../api/review";
+import { LinkTo, ProblemCard } from "../browse/parts";
+import { MathText } from "../math";
+import { firstErrors } from "../review/wording";
+import { useProject } from "../shell/context";
+import { count, ErrorNotice, Form, Loaded, Notice, Page, TextArea, textOf } from "../ui";
+import "./gold.css";
+
+/** `id` is the solution's. With `?label=`, new gold starts from that label's first error. */
+export function GoldEditor({ id }: { id: number }) {
+  const label = Number(useSearchParams()[0].get("label"));
+  return (
+    <Loaded query={useGold(useProject().slug, id)}>
+      {(detail) => (label ? <FromLabel detail={detail} id={label} /> : <Editor detail={detail} />)}
+    </Loaded>
+  );
+}
+
+function FromLabel({ detail, id }: { detail: GoldDetail; id: number }) {
+  return (
+    <Loaded query={useCase(useProject().slug, id)}>
+      {({ labels }) => {
+        const label = labels.find((one) => one.id === id);
+        const flawless = label?.finish_reason === "solution" ? [] : undefined;
+        return (
+          <Editor detail={detail} proposed={label?.first_error == null ? flawless : [label.first_error]} />
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Editor({ detail, proposed }: { detail: GoldDetail; proposed?: number[] }) {
+  const { slug } = useProject();
+  const { problem, solution, gold, calls } = detail;
+  const save = useSaveGold(slug, solution.id);
+  const retire = useRetireGold(slug, solution.id);
+  // Undefined until something is ticked, so that "no error" is never gold by oversight.
+  const [chosen, setChosen] = useState(gold?.first_errors ?? proposed);
+  const isLive = gold !== null && !gold.is_retired;
+
+  function choose(steps: number[] | undefined) {
+    save.reset();
+    setChosen(steps);
+  }
+
+  function toggle(index: number) {
+    const steps = solution.steps
+      .map((_, step) => step)
+      .filter((step) => (step === index) !== !!chosen?.includes(step));
+    choose(steps.length > 0 ? steps : undefined);
+  }
+
+  const timesCalled = (index: number | null) => {
+    const reason = index === null ? "solution" : "found_error";
+    const call = calls.find((one) => one.first_error === index && one.finish_reason === reason);
+    return <span className="muted small nowrap">{call && count(call.count, "label")}</span>;
+  };
+
+  return (
+    <Page
+      title={gold ? `Gold: solution ${solution.id}` : `Make gold of solution ${solution.id}`}
+      intro="Tick every step that may fairly be called the first error. Answers already given are marked again."
+      actions={
+        <LinkTo kind="solution" id={solution.id}>
+          Its labels
+        </LinkTo>
+      }
+    >
+      <Form
+        submit={isLive ? "Save" : gold ? "Use it again" : "Make gold"}
+        mutation={save}
+        disabled={chosen === undefined}
+        onSubmit={(data) => chosen && save.mutate({ first_errors: chosen, note: textOf(data, "note") })}
+        aside={
+          <>
+            {isLive && (
+              <button type="button" disabled={retire.isPending} onClick={() => retire.mutate()}>
+                Retire
+              </button>
+            )}
+            {isLive && save.isSuccess && <span role="status">Saved: {firstErrors(gold.first_errors)}.</span>}
+          </>
+        }
+      >
+        {gold?.is_retired && <Notice>Retired: nobody gets it, and its answers count for nobody.</Notice>}
+        <ProblemCard problem={problem} />
+        <fieldset className="gold-steps">
+          <legend className="visually-hidden">Acceptable first errors</legend>
+          {solution.steps.map((step, index) => (
+            <div key={index}>
+              <label className="nowrap">
+                <input type="checkbox" checked={!!chosen?.includes(index)} onChange={() => toggle(index)} />{" "}
+                Step {index + 1}
+              </label>
+              <div className="reading">
+                <MathText text={step} />
+              </div>
+              {timesCalled(index)}
+            </div>
+          ))}
+          <div className="gold-flawless">
+            <label className="nowrap">
+              <input
+                type="checkbox"
+                checked={chosen?.length === 0}
+                onChange={({ target }) => choose(target.checked ? [] : undefined)}
+              />{" "}
+              No error
+            </label>
+            <span className="muted">Every step is +1 or 0.</span>
+            {timesCalled(null)}
+          </div>
+        </fieldset>
+        <TextArea label="Note" name="note" rows={2} defaultValue={gold?.note} help="Only leads see it." />
+        <ErrorNotice error={retire.error} />
+      </Form>
+    </Page>
+  );
+}

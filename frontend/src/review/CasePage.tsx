@@ -1,0 +1,149 @@
+import { useState } from "react";
+import { Link } from "react-router";
+import { type Case, type CaseLabel, type Concern, useCase, useDismiss, useInbox } from "../api/review";
+import { Answer, LinkTo, ProblemCard } from "../browse/parts";
+import { RatedSteps } from "../browse/RatedSteps";
+import { MathText } from "../math";
+import { useProject } from "../shell/context";
+import { count, ErrorNotice, Loaded, Notice, Page, percent, Section, words } from "../ui";
+import { Comparison } from "./Comparison";
+import { CONCERNS } from "./concerns";
+import { ProblemCorrections, VerdictCorrection } from "./Corrections";
+
+interface Props {
+  /** Any label of the solution. */
+  id: number;
+  /** The inbox's filter, which "Next item" keeps. */
+  concern?: Concern;
+}
+
+export function CasePage(props: Props) {
+  const query = useCase(useProject().slug, props.id);
+  return (
+    <Loaded query={query}>
+      {(found) => <OpenCase {...props} found={found} reload={() => void query.refetch()} />}
+    </Loaded>
+  );
+}
+
+function OpenCase({ id, concern, found, reload }: Props & { found: Case; reload: () => void }) {
+  const { slug } = useProject();
+  const { problem, solution, labels } = found;
+  const [wasOpen] = useState(found.concerns.length > 0);
+  return (
+    <Page
+      title={solution ? `Review of solution ${solution.id}` : `Review of label ${id}`}
+      actions={
+        solution && (
+          <>
+            <LinkTo kind="solution" id={solution.id}>
+              History
+            </LinkTo>
+            <Link to={`/projects/${slug}/gold/${solution.id}`}>
+              {found.is_gold ? "Its gold" : "Make gold"}
+            </Link>
+          </>
+        )
+      }
+    >
+      <div className="stack">
+        {found.concerns.map((one) => (
+          <Notice key={one} tone="warning">
+            <b>{CONCERNS[one].title}.</b> {CONCERNS[one].advice}
+          </Notice>
+        ))}
+        {problem.is_retired && <Notice>The problem is retired: it is not queued or trained on.</Notice>}
+        <ProblemCard problem={problem} />
+        {problem.reference_solution && (
+          <details>
+            <summary>Reference solution</summary>
+            <div className="reading">
+              <MathText text={problem.reference_solution} />
+            </div>
+          </details>
+        )}
+        {labels.map((label) => (
+          <Remarks key={label.id} label={label} />
+        ))}
+        {solution ? (
+          <Comparison id={id} found={found} steps={solution.steps} onRefused={reload} />
+        ) : (
+          labels.map((label) => <RatedSteps key={label.id} steps={label.steps} />)
+        )}
+        {found.concerns.length > 0
+          ? !found.concerns.includes("disagreement") && <Dismiss id={id} found={found} onRefused={reload} />
+          : wasOpen && <Settled found={found} concern={concern} />}
+      </div>
+      <Section title="Corrections" intro="Tasks that are still in the queue follow at once.">
+        {solution && (
+          <div className="row">
+            <p>
+              The solution answers <Answer text={solution.answer} />. Verdict
+              {solution.verdict_is_manual && ", set by a lead"}:{" "}
+              <b>{words(solution.verdict ?? "ungraded")}</b>
+            </p>
+            <VerdictCorrection solution={solution} />
+          </div>
+        )}
+        <ProblemCorrections problem={problem} />
+      </Section>
+    </Page>
+  );
+}
+
+function Remarks({ label: { author, note, doubts_reference, contradiction } }: { label: CaseLabel }) {
+  return (
+    <>
+      {(note || doubts_reference) && (
+        <div className="review-remark">
+          <b>{author}</b>
+          {doubts_reference && " doubts the reference answer"}
+          {note && <MathText text={note} />}
+        </div>
+      )}
+      {contradiction && (
+        <p className="review-remark">
+          <b>{contradiction.model}</b> gives {percent(contradiction.probability)} against {author}’s rating of
+          step {contradiction.step + 1}.
+        </p>
+      )}
+    </>
+  );
+}
+
+function Dismiss({ id, found, onRefused }: { id: number; found: Case; onRefused: () => void }) {
+  const dismiss = useDismiss(useProject().slug, id, found.latest);
+  return (
+    <>
+      <div className="row">
+        <button
+          disabled={dismiss.isPending}
+          onClick={() => dismiss.mutate(undefined, { onError: onRefused })}
+        >
+          Keep as it is
+        </button>
+        <span className="muted small">Takes this out of the inbox, and changes no label.</span>
+      </div>
+      <ErrorNotice error={dismiss.error} />
+    </>
+  );
+}
+
+function Settled({ found, concern }: { found: Case; concern?: Concern }) {
+  const inbox = `/projects/${useProject().slug}/review`;
+  const { data } = useInbox(useProject().slug, { concern });
+  const next = data?.items.find((item) => found.labels.every((label) => label.id !== item.label));
+  const filter = concern ? `?concern=${concern}` : "";
+  return (
+    <Notice>
+      <div className="heading row">
+        <span>
+          <b>Settled.</b> {data && `${count(data.total, "item")} left in the inbox.`}
+        </span>
+        <Link className="button primary" to={next ? `${inbox}/${next.label}${filter}` : inbox}>
+          {next ? "Next item" : "Back to the inbox"}
+        </Link>
+      </div>
+    </Notice>
+  );
+}

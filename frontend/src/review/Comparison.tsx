@@ -1,0 +1,157 @@
+import { useState } from "react";
+import { type Case, type CaseLabel, type Ratings, useFinalLabel } from "../api/review";
+import { candidatesOf, RATINGS } from "../browse/RatedSteps";
+import { MathText } from "../math";
+import { useProject } from "../shell/context";
+import { duration, ErrorNotice } from "../ui";
+import { isWhole, rate, ratingsIn } from "./draft";
+import { callOf } from "./wording";
+
+interface Props {
+  id: number;
+  found: Case;
+  steps: string[];
+  onRefused: () => void;
+}
+
+const CHOICES = [-1, 0, 1] as const;
+
+/** A column for each label, and a last one in which the lead writes the final label. */
+export function Comparison({ id, found, steps, onRefused }: Props) {
+  const decide = useFinalLabel(useProject().slug, found.latest);
+  const labels = found.labels.filter((label) => !label.is_final);
+  const final = found.labels.find((label) => label.is_final);
+  const stored = final ? ratingsIn(final) : [];
+  const [edited, setEdited] = useState<Ratings>();
+  const draft = edited ?? stored;
+  const send = (decision: { id: number; ratings?: Ratings }) =>
+    decide.mutate(decision, { onSuccess: () => setEdited(undefined), onError: onRefused });
+  const disputed = new Set(labels.map((label) => label.first_error));
+  return (
+    <div className="stack">
+      {/* eslint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a wide table must scroll by keyboard */}
+      <div className="table" role="group" aria-label="Labels side by side" tabIndex={0}>
+        <table className="comparison">
+          <thead>
+            <tr>
+              <th scope="col" colSpan={2}>
+                Step
+              </th>
+              {labels.map((label) => (
+                <th key={label.id} scope="col" className="comparison-label">
+                  <b>{label.author}</b>
+                  <div>{label.is_set_aside ? "Set aside" : duration(label.total_time / 1000)}</div>
+                </th>
+              ))}
+              <th scope="col" className="comparison-label">
+                <b>Final label</b>
+                {final && <div>by {final.author}</div>}
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {steps.map((step, index) => (
+              <tr key={index} className={disputed.has(index) ? "called" : undefined}>
+                <th scope="row">{index + 1}</th>
+                <td className="wide-text">
+                  <div className="reading">
+                    <MathText text={step} />
+                  </div>
+                  {labels.map((label) => (
+                    <Alternatives key={label.id} label={label} index={index} />
+                  ))}
+                </td>
+                {labels.map((label) => (
+                  <td key={label.id} className="comparison-label">
+                    <Given label={label} index={index} />
+                  </td>
+                ))}
+                <td className="comparison-label comparison-final">
+                  {CHOICES.map((rating) => (
+                    <button
+                      key={rating}
+                      className={draft[index] === rating ? RATINGS.get(rating)?.tone : "muted"}
+                      aria-label={`Rate step ${index + 1} ${RATINGS.get(rating)?.sign}`}
+                      aria-pressed={draft[index] === rating}
+                      onClick={() => setEdited(rate(draft, index, rating))}
+                    >
+                      {RATINGS.get(rating)?.sign}
+                    </button>
+                  ))}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+          <tfoot>
+            <tr>
+              <td colSpan={2} className="muted small">
+                Pick a label, or write one: mark the first wrong step −1, or the last step +1.
+              </td>
+              {labels.map((label) => (
+                <td key={label.id} className="comparison-label">
+                  <div className="small">{callOf(label)}</div>
+                  {["solution", "found_error"].includes(label.finish_reason) && (
+                    <button
+                      aria-label={`Pick the label by ${label.author}`}
+                      disabled={decide.isPending}
+                      onClick={() => send({ id: label.id })}
+                    >
+                      Pick
+                    </button>
+                  )}
+                </td>
+              ))}
+              <td className="comparison-label">
+                <div className="small">{edited ? "Not saved" : final ? callOf(final) : "None yet"}</div>
+                <button
+                  className="primary"
+                  aria-label="Save the final label"
+                  disabled={!edited || !isWhole(edited, steps.length) || decide.isPending}
+                  onClick={() => send({ id, ratings: edited })}
+                >
+                  Save
+                </button>
+              </td>
+            </tr>
+          </tfoot>
+        </table>
+      </div>
+      <ErrorNotice error={decide.error} />
+    </div>
+  );
+}
+
+function candidatesAt(label: CaseLabel, index: number) {
+  const step = label.steps[index];
+  return step ? candidatesOf(step) : [];
+}
+
+function Given({ label, index }: { label: CaseLabel; index: number }) {
+  const [taken] = candidatesAt(label, index);
+  const shown = RATINGS.get(taken?.rating ?? null);
+  return (
+    <>
+      <b className={shown?.tone}>{shown?.sign}</b>
+      {taken?.flagged && <div className="small">Unsure</div>}
+      {label.contradiction?.step === index && <div className="small">Doubted</div>}
+    </>
+  );
+}
+
+function Alternatives({ label, index }: { label: CaseLabel; index: number }) {
+  const others = candidatesAt(label, index).slice(1);
+  if (others.length === 0) return null;
+  return (
+    <details open={others.some((other) => other.flagged)}>
+      <summary className="muted small">Alternatives rated by {label.author}</summary>
+      {others.map(({ text, rating, flagged }, place) => (
+        <div key={place} className="browse-candidate">
+          <MathText text={text} />
+          <b className={RATINGS.get(rating)?.tone}>
+            {RATINGS.get(rating)?.sign} {flagged && "Unsure"}
+          </b>
+        </div>
+      ))}
+    </details>
+  );
+}

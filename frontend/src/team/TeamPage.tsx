@@ -1,0 +1,166 @@
+import { Link, useParams } from "react-router";
+import type { Schemas } from "../api/client";
+import { type Agreement, type Member, useAgreement, useTeam } from "../api/team";
+import { useProject } from "../shell/context";
+import { count, Empty, Figure, Figures, Loaded, Notice, Page, percent, Section, Table } from "../ui";
+import { hours, interval, NONE, pace, shareOf, stateOf } from "./figures";
+import { IntervalBar } from "./IntervalBar";
+import { MemberPage } from "./MemberPage";
+import "./team.css";
+
+export default function TeamPage() {
+  const id = Number(useParams()["*"]);
+  return id ? <MemberPage key={id} id={id} /> : <Everyone />;
+}
+
+function Everyone() {
+  const { slug } = useProject();
+  const team = useTeam(slug);
+  const agreement = useAgreement(slug);
+  return (
+    <Page
+      title="Team"
+      intro="Whose labels to trust. Open a person to see the evidence, or to set their labels aside."
+      actions={
+        <a className="button" href={`/api/v1/projects/${slug}/team/hours.csv`} download>
+          Hours by week (CSV)
+        </a>
+      }
+    >
+      <Loaded query={team}>
+        {(found) => (
+          <div className="stack">
+            <Warnings team={found} />
+            <People team={found} agreement={agreement.data} />
+          </div>
+        )}
+      </Loaded>
+      <Section
+        title="Agreement"
+        intro="Before review, on the latest 1,000 solutions that several people labeled."
+      >
+        <Loaded query={agreement}>{(found) => <AgreementFigures agreement={found} />}</Loaded>
+      </Section>
+    </Page>
+  );
+}
+
+function Warnings({ team }: { team: Schemas["Team"] }) {
+  const { slug } = useProject();
+  const low = team.people.filter((person) => person.supply?.is_low).map((person) => person.username);
+  const paused = team.people.filter((person) => person.state === "paused" && person.role);
+  return (
+    <>
+      {paused.map(({ id, username, reason }) => (
+        <Notice key={id} tone="warning">
+          <Link to={`/projects/${slug}/team/${id}`}>{username}</Link> is paused. {reason}
+        </Notice>
+      ))}
+      {(low.length > 0 || team.gold_missing_for_screening > 0) && (
+        <Notice tone="warning">
+          {low.length > 0 && `Unseen gold is running low for ${low.join(", ")}. `}
+          {team.gold_missing_for_screening > 0 &&
+            `Screening lacks ${count(team.gold_missing_for_screening, "gold task")}. `}
+          <Link to={`/projects/${slug}/gold`}>Add gold</Link>
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function People({ team, agreement }: { team: Schemas["Team"]; agreement?: Agreement }) {
+  const { slug } = useProject();
+  const withOthers = ({ id }: Member) => {
+    const own = agreement?.people.find((one) => one.user === id);
+    return own ? <span title={count(own.solutions, "solution")}>{percent(own.share)}</span> : NONE;
+  };
+  return (
+    <Table
+      label="Labelers"
+      rows={team.people.filter((person) => person.role === "labeler" || person.work.tasks > 0)}
+      rowKey={(person) => person.id}
+      columns={[
+        {
+          title: "Person",
+          cell: (person) => (
+            <>
+              <Link to={`/projects/${slug}/team/${person.id}`}>{person.username}</Link>
+              <div className={`small nowrap team-${person.state}`}>{stateOf(person)}</div>
+            </>
+          ),
+        },
+        {
+          title: `Agrees with gold (mark: ${percent(team.pass_mark)})`,
+          className: "nowrap",
+          cell: ({ gold_agreement: share, gold_answers: answers }) =>
+            share ? (
+              <>
+                {percent(share.value)} <IntervalBar share={share} mark={team.pass_mark} />
+                <div className="muted small">
+                  {interval(share)}, {count(answers, "task")}
+                </div>
+              </>
+            ) : (
+              NONE
+            ),
+        },
+        { title: "With others", className: "number", cell: withOthers },
+        { title: "Tasks", className: "number", cell: ({ work }) => count(work.tasks) },
+        { title: "Hours", className: "number", cell: ({ work }) => hours(work.time) },
+        { title: "A step", className: "number", cell: ({ work }) => pace(work.step_time) },
+        { title: "Too fast", className: "number", cell: ({ work }) => shareOf(work.too_fast, work.tasks) },
+        { title: "Gave up", className: "number", cell: ({ work }) => shareOf(work.given_up, work.tasks) },
+        {
+          title: "Gold left",
+          className: "number",
+          cell: ({ supply }) => (supply ? count(supply.unseen) : NONE),
+        },
+      ]}
+      empty={
+        <>
+          Nobody labels here yet. <Link to={`/projects/${slug}/people`}>Invite someone</Link>.
+        </>
+      }
+    />
+  );
+}
+
+function AgreementFigures({ agreement }: { agreement: Agreement }) {
+  const { slug } = useProject();
+  const { first_error, pairs, solutions } = agreement;
+  const alpha = (value: number | null) => value?.toFixed(2) ?? NONE;
+  if (!first_error) {
+    return (
+      <Empty>
+        No solution has two labels yet. Set an overlap in the{" "}
+        <Link to={`/projects/${slug}/settings`}>settings</Link> before you open the next batch.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <Figures>
+        <Figure
+          label="Same first error"
+          value={percent(first_error.value)}
+          detail={`${interval(first_error)}, ${count(solutions, "solution")}`}
+        />
+        <Figure
+          label="Krippendorff’s alpha"
+          value={alpha(agreement.alpha)}
+          detail="on whether a step is wrong"
+        />
+        <Figure
+          label="Alpha, all three ratings"
+          value={alpha(agreement.alpha_with_neutral)}
+          detail="0 against +1 counts only here"
+        />
+      </Figures>
+      <p className="muted">
+        Pairs of labels that agree: {count(pairs.same)}. That name different steps: {count(pairs.other_step)}.
+        In which only one finds an error: {count(pairs.error_or_none)}.{" "}
+        <Link to={`/projects/${slug}/review?concern=disagreement`}>Review disagreements</Link>
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,26 @@
+import type { Schemas } from "../api/client";
+import type { Member } from "../api/team";
+import { duration, percent, words } from "../ui";
+
+export const NONE = "–";
+
+export function hours(milliseconds: number): string {
+  return (milliseconds / 3_600_000).toFixed(1);
+}
+
+export function pace(milliseconds: number | null): string {
+  return milliseconds === null ? NONE : duration(milliseconds / 1000);
+}
+
+export function shareOf(part: number, whole: number): string {
+  return whole === 0 ? NONE : percent(part / whole);
+}
+
+export function interval({ low, high }: Schemas["Share"]): string {
+  return `${Math.round(low * 100)} to ${percent(high)}`;
+}
+
+export function stateOf({ role, state }: Member): string {
+  if (role === null) return "Has left";
+  return state === "failed" ? "Failed screening" : words(state);
+}
