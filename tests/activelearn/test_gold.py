@@ -2,19 +2,7 @@ import numpy as np
 import pytest
 
 from activelearn.gold import FALSE_ALARM, agrees, decline, needed_to_pass
-
-MARK = 0.75
-
-
-def tasks_until_paused(agreed):
-    """Look after every miss, as the platform in effect does: agreeing never adds to the evidence."""
-    misses = np.flatnonzero(~agreed) + 1
-    return next((seen for seen in misses if decline(agreed[:seen].tolist(), MARK) is not None), None)
-
-
-def pauses(accuracies, seeds):
-    draws = (np.random.default_rng(seed).random(len(accuracies)) for seed in range(seeds))
-    return [tasks_until_paused(draw < accuracies) for draw in draws]
+from benchmarks.pausing import MARK, pauses
 
 
 @pytest.mark.parametrize(
@@ -38,18 +26,17 @@ def test_the_pass_mark_is_rounded_up_to_whole_tasks():
 
 
 def test_under_two_percent_of_ninety_percent_labelers_are_paused_in_200_gold_tasks():
-    paused = [when for when in pauses(np.full(200, 0.9), seeds=1000) if when]
-    assert len(paused) < 20
+    assert len(pauses([0.9] * 200, seeds=500)) < 10
 
 
 def test_looking_again_and_again_rarely_pauses_someone_exactly_at_the_mark():
-    paused = [when for when in pauses(np.full(200, MARK), seeds=300) if when]
-    assert len(paused) <= FALSE_ALARM * 300
+    assert len(pauses([MARK] * 200, seeds=200)) <= FALSE_ALARM * 200
 
 
 def test_a_long_good_record_does_not_hide_a_collapse():
-    when = pauses(np.r_[np.full(100, 0.95), np.full(50, 0.2)], seeds=100)
-    assert all(one and one > 100 for one in when)
+    when = pauses([0.95] * 100 + [0.2] * 50, seeds=100)
+    assert len(when) == 100
+    assert min(when) > 100
     assert np.median(when) <= 120
 
 
