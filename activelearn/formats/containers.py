@@ -43,6 +43,7 @@ class Container:
         self.path, self.kind, self.encoding = path, kind, encoding
         self.suffix = Path(name.lower().removesuffix(".gz")).suffix.lstrip(".")
         self.share_read = 0.0
+        self.guessed_encoding: str | None = None
 
     def rows(self, problem_columns: Collection[str], warn: Warn) -> Iterator[Row | BadLine]:
         """Raise `Fault` for what is wrong with the file as a whole."""
@@ -80,7 +81,7 @@ class Container:
             return _or_damaged(xlsx_rows(file, problem_columns, warn), "Excel workbook")
         if self.kind == "parquet":
             return _or_damaged(parquet_rows(file, self._report), "Parquet file")
-        encoding = self.encoding or _encoding(head, warn)
+        encoding = self.encoding or self._detect_encoding(head, warn)
         # Bytes that do not decode become lone surrogates, which are refused with their line.
         text = opened.enter_context(io.TextIOWrapper(file, encoding, errors="surrogateescape"))
         self.kind = self.kind or _text_kind(head[: limits.MEGABYTE].decode(encoding, "replace"), self.suffix)
@@ -91,15 +92,15 @@ class Container:
     def _report(self, share: float) -> None:
         self.share_read = share
 
-
-def _encoding(head: bytes, warn: Warn) -> str:
-    found = chardet.detect(head, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=ENCODING_EVIDENCE)
-    encoding = found["encoding"] or "ascii"
-    if encoding == "ascii":
-        return "utf-8"
-    if not encoding.lower().startswith("utf"):
-        warn(f"The file is not UTF-8, and was read as {encoding}. If letters look wrong, name its encoding.")
-    return encoding
+    def _detect_encoding(self, head: bytes, warn: Warn) -> str:
+        found = chardet.detect(head, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=ENCODING_EVIDENCE)
+        encoding = "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+        if not encoding.lower().startswith("utf"):
+            self.guessed_encoding = encoding
+            warn(
+                f"The file is not UTF-8, and was read as {encoding}. If letters look wrong, give --encoding."
+            )
+        return encoding
 
 
 def _text_kind(head: str, suffix: str) -> str:

@@ -37,6 +37,7 @@ class Preview(Struct):
     rows: list[PreviewRow] = []
     bad_lines: list[str] = []
     warnings: list[str] = []
+    guessed_encoding: str | None = None
     error: str | None = None
 
 
@@ -52,7 +53,14 @@ def preview(reader: Reader) -> Preview:
                 break
     except UserError as error:
         return Preview(reader.columns.paths(), error=str(error))
-    return Preview(reader.columns.paths(), reader.layout, rows, bad_lines[:SHOWN_BAD_LINES], reader.notes)
+    return Preview(
+        reader.columns.paths(),
+        reader.layout,
+        rows,
+        bad_lines[:SHOWN_BAD_LINES],
+        reader.warnings,
+        reader.container.guessed_encoding,
+    )
 
 
 def _row(entry: Entry) -> PreviewRow:

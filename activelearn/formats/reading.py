@@ -40,7 +40,7 @@ class ReadOptions(Struct, kw_only=True):
 
 
 class Reader:
-    """Iterate once. `columns` and `layout` are known after the first item, and `notes` after the last.
+    """Iterate once. `columns` and `layout` are known after the first item, and `warnings` after the last.
 
     What is wrong with one row is yielded as a `BadLine`; with the whole file, raised as a `UserError`.
     """
@@ -56,7 +56,7 @@ class Reader:
         self.layout = Layout(self.shape or Shape.PROBLEMS)
         self.values: dict[str, Any] = {}  # the row of the latest entry, by column name
         self.empty_responses = 0
-        self._notes: dict[str, str] = {}
+        self._warnings: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Entry | BadLine]:
         try:
@@ -65,10 +65,10 @@ class Reader:
             raise UserError(f"{self.name}: {fault}.") from None
 
     @property
-    def notes(self) -> list[str]:
+    def warnings(self) -> list[str]:
         """What the user should know about how the file was read."""
         empty = [f"Empty responses were left out: {self.empty_responses:,}."] if self.empty_responses else []
-        return [*self.layout.notes, *self._notes.values(), *empty]
+        return [*self._warnings.values(), *empty]
 
     @property
     def is_table(self) -> bool:
@@ -77,7 +77,7 @@ class Reader:
     def _entries(self) -> Iterator[Entry | BadLine]:
         chosen = self.options.fields.get(Field.PROBLEM, [])
         names = [column_name(part) for path in chosen for part in (path, path.split(".")[0])]
-        rows = self.container.rows(names or PROBLEM_COLUMNS, lambda note: self._note(note, note))
+        rows = self.container.rows(names or PROBLEM_COLUMNS, lambda text: self._warn(text, text))
         first = _first_rows(rows)
         if not first:
             raise Fault("it holds no rows")
@@ -115,18 +115,18 @@ class Reader:
 
     def _from_spreadsheet(self, entry: Entry, place: str) -> Entry | None:
         if TOTAL_ROW.fullmatch(entry.problem):
-            self._note("total", f"The row of totals on {place} was left out.")
+            self._warn("total", f"The row of totals on {place} was left out.")
             return None
         if self.container.kind != "parquet" and DECIMAL_COMMA.fullmatch(entry.reference_answer or ""):
-            self._note(
+            self._warn(
                 "comma",
                 f"Answers such as {entry.reference_answer} on {place} were kept as written. If that is a "
                 "decimal comma, save the file with decimal points: in an answer, a comma makes a list.",
             )
         return entry
 
-    def _note(self, topic: str, note: str) -> None:
-        self._notes.setdefault(topic, note)
+    def _warn(self, topic: str, warning: str) -> None:
+        self._warnings.setdefault(topic, warning)
 
 
 def _check_options(options: ReadOptions) -> None:

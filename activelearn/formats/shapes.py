@@ -208,6 +208,11 @@ class _Recognition:
             )
         else:
             self.take(Field.REFERENCE_SOLUTION, "solution")
+            if not self.has(*SOLUTION_FIELDS):
+                self.notes.append(
+                    "`solution` was taken for the reference solution. "
+                    "If a model wrote it, map response to it."
+                )
 
     def names_its_reference(self) -> bool:
         return self.has(Field.REFERENCE_ANSWER) and Field.REFERENCE_ANSWER not in self.chosen

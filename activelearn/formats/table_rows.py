@@ -9,11 +9,13 @@ from itertools import chain, islice
 from typing import IO, Any, TextIO
 
 from activelearn.formats import limits
+from activelearn.formats.fields import USUAL_COLUMNS
 from activelearn.formats.json_rows import TOO_LONG, bounded_lines
 from activelearn.formats.rows import BadLine, Fault, Row, column_name
 
 SEPARATORS = ",;\t|"
 ROWS_ABOVE_HEADER = 50
+KNOWN_COLUMNS = {"answer", "solution", "completions"}.union(*USUAL_COLUMNS.values())
 UNPACKS_TOO_FAR = f"it unpacks to more than {limits.UNPACKED_BYTES // limits.MEGABYTE:,} MB at once"
 
 Cells = tuple[str, Sequence[Any]]
@@ -84,7 +86,7 @@ def xlsx_rows(file: IO[bytes], problem_columns: Collection[str], warn: Warn) -> 
     book = openpyxl.load_workbook(file, read_only=True, data_only=True)
     sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     heads = [[cells for _, cells in islice(_sheet_cells(one, ""), ROWS_ABOVE_HEADER)] for one in sheets]
-    wanted = [any(_names_a_problem(cells, problem_columns) for cells in head) for head in heads]
+    wanted = [any(_names(cells).intersection(problem_columns) for cells in head) for head in heads]
     for number, (sheet, head) in enumerate(zip(sheets, heads, strict=True)):
         if wanted[number] or (number == 0 and not any(wanted)):
             cells = _sheet_cells(sheet, f'sheet "{sheet.title}" ' if len(sheets) > 1 else "")
@@ -123,17 +125,18 @@ def parquet_rows(file: IO[bytes], report: Callable[[float], None]) -> Iterator[R
         report(number / table.metadata.num_rows)
 
 
-def _names_a_problem(cells: Sequence[Any], problem_columns: Collection[str]) -> bool:
-    return any(isinstance(cell, str) and column_name(cell[:200]) in problem_columns for cell in cells)
+def _names(cells: Sequence[Any]) -> set[str]:
+    return {column_name(str(cell)[: limits.NAME_CHARACTERS]) for cell in cells if not _is_empty(cell)}
 
 
 def _header_index(head: Sequence[Sequence[Any]], problem_columns: Collection[str]) -> int:
-    """Find the header under any title. It names the problem's column, and a title is one cell."""
-    ranks = [
-        (_names_a_problem(cells, problem_columns), sum(not _is_empty(cell) for cell in cells) > 1)
-        for cells in head
-    ]
-    return ranks.index(max(ranks)) if ranks else 0
+    """Find the header under any title: it names the problem's column, and the most others that are known."""
+
+    def rank(cells: Sequence[Any]) -> tuple[bool, int, bool]:
+        names = _names(cells)
+        return not names.isdisjoint(problem_columns), len(names & KNOWN_COLUMNS), len(names) > 1
+
+    return head.index(max(head, key=rank)) if head else 0
 
 
 def _named(table: Iterator[Cells | BadLine]) -> Iterator[Row | BadLine]:

@@ -51,7 +51,9 @@ def describe(file: CheckedFile) -> FileSummary:
     if unnamed := file.bad_count - len(bad_lines):
         bad_lines.append(f"{name} has {unnamed:,} more bad lines.")
     held = Counts(file.problems, file.solutions, file.labels)
-    return FileSummary(name, file.reader.layout, held, bad_lines, notes=[], warnings=file.reader.notes)
+    return FileSummary(
+        name, file.reader.layout, held, bad_lines, list(file.reader.layout.notes), file.reader.warnings
+    )
 
 
 def describe_trial(file: CheckedFile, verdicts: list[Verdict]) -> FileSummary:

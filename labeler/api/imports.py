@@ -62,6 +62,7 @@ class FileLayout(Shape):
     shape = serializers.CharField()
     fields = serializers.DictField(child=_texts(), help_text="Each field's paths.")  # type: ignore[assignment]
     unused = _texts()
+    notes = _texts(help_text="How a name with several meanings was taken.")
 
 
 class FilePreviewStep(Shape):
@@ -82,6 +83,7 @@ class FilePreview(Shape):
     rows = FilePreviewRow(many=True)
     bad_lines = _texts()
     warnings = _texts()
+    guessed_encoding = serializers.CharField(allow_null=True, help_text="Null for Unicode.")
     error = serializers.CharField(allow_null=True, help_text="Why the file cannot be read as it is mapped.")
 
 

@@ -3,7 +3,7 @@ import { api, ApiError, csrfHeader, dataOf, type Schemas } from "./client";
 
 export type Preview = Schemas["FilePreview"];
 export type ImportInput = Schemas["ImportInputRequest"];
-export type Reading = Pick<ImportInput, "map" | "splitting">;
+export type Reading = Pick<ImportInput, "map" | "splitting" | "encoding">;
 
 export interface Upload {
   id: string;

@@ -11,14 +11,15 @@ import { RunPanel } from "../runs/RunPanel";
 import { useProject } from "../shell/context";
 import { Fields, Form, Input, Loaded, Notice, Section, Select, textOf } from "../ui";
 import { type FieldMap, Mapping, pairsOf } from "./Mapping";
-import { FIXED_SHAPES, SHAPES, SPLITTINGS } from "./names";
+import { ENCODINGS, FIXED_SHAPES, SHAPES, SPLITTINGS } from "./names";
 import { PreviewRows } from "./PreviewRows";
 import { Summary } from "./Summary";
 
 export function ImportForm({ upload }: { upload: Upload }) {
   const [chosen, setChosen] = useState<FieldMap>({});
   const [splitting, setSplitting] = useState<Splitting>("auto");
-  const reading = { splitting, map: pairsOf(chosen) };
+  const [encoding, setEncoding] = useState<string>();
+  const reading = { splitting, encoding, map: pairsOf(chosen) };
   const query = usePreview(useProject().slug, upload.id, reading);
   return (
     <Loaded query={query}>
@@ -30,6 +31,21 @@ export function ImportForm({ upload }: { upload: Upload }) {
               <Mapping preview={preview} chosen={chosen} onChange={setChosen}>
                 <SplittingChoice preview={preview} value={splitting} onChange={setSplitting} />
               </Mapping>
+            )}
+            {preview.layout?.notes.map((note) => (
+              <Notice key={note}>{note}</Notice>
+            ))}
+            {(preview.guessed_encoding ?? encoding) && (
+              <Fields>
+                <Select
+                  label="Encoding"
+                  help="The same as --encoding."
+                  value={encoding ?? ""}
+                  onChange={({ target }) => setEncoding(target.value || undefined)}
+                >
+                  <Options names={ENCODINGS} />
+                </Select>
+              </Fields>
             )}
             {preview.warnings.map((warning) => (
               <Notice key={warning} tone="warning">
@@ -71,14 +87,18 @@ function SplittingChoice({ preview, value, onChange }: SplittingProps) {
         value={value}
         onChange={({ target }) => onChange(target.value as Splitting)}
       >
-        {Object.entries(SPLITTINGS).map(([splitting, name]) => (
-          <option key={splitting} value={splitting}>
-            {name}
-          </option>
-        ))}
+        <Options names={SPLITTINGS} />
       </Select>
     )
   );
+}
+
+function Options({ names }: { names: Record<string, string> }) {
+  return Object.entries(names).map(([value, name]) => (
+    <option key={value} value={value}>
+      {name}
+    </option>
+  ));
 }
 
 interface StartProps {

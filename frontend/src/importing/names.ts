@@ -47,3 +47,16 @@ export const SPLITTINGS = {
   "blank-line": "At blank lines",
   line: "At every line",
 };
+
+export const ENCODINGS = {
+  "": "As detected",
+  "utf-8": "UTF-8",
+  cp1252: "Western (Windows)",
+  "mac-roman": "Western (Mac)",
+  cp1250: "Central European",
+  cp1251: "Cyrillic",
+  gb18030: "Simplified Chinese",
+  big5: "Traditional Chinese",
+  cp932: "Japanese",
+  cp949: "Korean",
+};

@@ -69,7 +69,7 @@ SAVED = {
     .replace("\n", "\r\n")
     .encode("utf-16"),
     "titled.csv": table(
-        ["My pool, March"], [], ["Problem ", "Reference Answer", "RESPONSES"], *CELLS
+        ["Query", "March"], ["My pool, as saved"], [], ["Problem ", "Reference Answer", "RESPONSES"], *CELLS
     ).encode(),
     "gaps.tsv": table(
         HEADER, CELLS[0], ["", "", ""], HEADER, CELLS[1], ["Total", 90.5], delimiter="\t"
@@ -100,7 +100,7 @@ def test_a_guessed_encoding_is_named_and_can_be_overruled(tmp_path):
     path = saved(tmp_path, "a.jsonl", SAVED["ansi.jsonl"])
     reader = reader_of(path)
     list(reader)
-    assert "was read as Windows-1252" in reader.notes[0]
+    assert "was read as Windows-1252" in reader.warnings[0]
     assert "bytes that are not text" in bad_lines_of(path, encoding="utf-8")[0]
 
 
@@ -112,7 +112,7 @@ def test_in_a_table_of_one_column_a_comma_is_text(tmp_path):
 def test_a_decimal_comma_is_pointed_out(tmp_path):
     reader = reader_of(saved(tmp_path, "a.csv", "problem;answer\nHalve 1.;0,5\n"))
     assert [entry.reference_answer for entry in reader] == ["0,5"]
-    assert "0,5 on line 2" in reader.notes[0]
+    assert "0,5 on line 2" in reader.warnings[0]
 
 
 def test_what_a_spreadsheet_did_to_an_answer_is_named(tmp_path):

@@ -110,7 +110,7 @@ def test_naming_the_format_settles_a_name(file):
 def test_an_answer_beside_one_response_is_the_reference_and_the_reader_says_so(file):
     reader = reader_of(file({"problem": "P", "response": TEXT, "answer": "3"}))
     assert [entry.reference_answer for entry in reader] == ["3"]
-    assert "`answer` was taken for the reference answer" in reader.notes[0]
+    assert "`answer` was taken for the reference answer" in reader.layout.notes[0]
 
 
 def test_dotted_keys_reach_into_objects_and_lists(file):
@@ -165,7 +165,7 @@ def test_scores_stay_with_their_solutions_when_an_empty_response_is_left_out(fil
         (0.25, [(0.5, 0, 0.5)] * 2),
         (pytest.approx(0.1), None),
     ]
-    assert reader.notes == ["Empty responses were left out: 1."]
+    assert reader.warnings == ["Empty responses were left out: 1."]
 
 
 @pytest.mark.parametrize(
