@@ -3,6 +3,8 @@
 import re
 from string import ascii_uppercase
 
+LONGEST_OPTION = 500
+
 CHOICE = re.compile(
     r"(?:(?i:option|choice|answer|letter):? )?"
     r"(?:[(\[]([A-Ja-j])[)\]](?: ?(?P<rest>.*))?|([A-J])(?:(?:[.):]| -| (?=\()) ?(?P<more>.*))?|([a-j])\)?)"
@@ -39,4 +41,4 @@ def listed_options(problem: str) -> tuple[str, ...]:
         return ()
     ends = [mark.start() for mark in marks[1:]] + [len(problem)]
     texts = (problem[mark.end() : end].strip() for mark, end in zip(marks, ends, strict=True))
-    return tuple(re.sub(r"(?<!\\)\$", "", text.partition("\n")[0]) for text in texts)
+    return tuple(re.sub(r"(?<!\\)\$", "", text.partition("\n")[0][:LONGEST_OPTION]) for text in texts)

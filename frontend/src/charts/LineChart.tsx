@@ -67,7 +67,7 @@ export function LineChart(props: Props) {
           {...AXIS}
           axisLine={false}
           tickLine={false}
-          width={48}
+          width={56}
           domain={domain}
           tickFormatter={format}
         />

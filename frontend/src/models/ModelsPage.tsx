@@ -7,6 +7,7 @@ import { KINDS, largestSize, pointAt } from "./methods";
 import { ModelPage } from "./ModelPage";
 import { Share } from "./Share";
 import { Train } from "./Train";
+import "./models.css";
 
 export default function ModelsPage() {
   const { slug, role } = useProject();

@@ -100,7 +100,10 @@ function Parts({ pools, methods }: { pools: Pools; methods: Methods }) {
 function PartCharts({ parts, methods }: { parts: BestOfN[]; methods: Methods }) {
   const [isOpen, setOpen] = useState(false);
   return (
-    <details onToggle={(event) => event.target === event.currentTarget && setOpen(event.currentTarget.open)}>
+    <details
+      className="more"
+      onToggle={(event) => event.target === event.currentTarget && setOpen(event.currentTarget.open)}
+    >
       <summary className="muted small">A chart for each row</summary>
       <Charts>
         {isOpen &&

@@ -6,8 +6,8 @@ import { useProject } from "../shell/context";
 import { count, Empty, Fields, Loaded, Section, Select, words } from "../ui";
 
 const VIEWS: Record<string, Rank> = {
-  "Wrong answers, highest score first": { verdict: "wrong" },
-  "Right answers, lowest score first": { verdict: "correct", lowest_first: true },
+  "Wrong, highest score first": { verdict: "wrong" },
+  "Right, lowest score first": { verdict: "correct", lowest_first: true },
   "All, highest score first": {},
   "All, lowest score first": { lowest_first: true },
 };
@@ -19,7 +19,7 @@ export function ScoredSolutions({ id }: { id: number }) {
   const total = found.data?.count ?? 0;
   const move = (by: number) => setView({ ...view, rank: rank + by });
   return (
-    <Section title="Scored solutions" intro="The darker a step, the more the model doubts it.">
+    <Section title="Scored solutions" intro="The redder a step, the more the model doubts it.">
       <Fields>
         <Select label="Show" onChange={(event) => setView(VIEWS[event.target.value])}>
           {Object.keys(VIEWS).map((name) => (

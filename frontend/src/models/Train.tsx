@@ -66,7 +66,7 @@ export function Train({ models }: { models: Model[] }) {
             help="A hub name, a folder on the worker, or a model above."
           />
         </Fields>
-        <details>
+        <details className="more">
           <summary className="muted small">More settings. Those left empty are the project's.</summary>
           <Fields>
             <Input label="At most this many examples" name="limit" type="number" min={1} />
