@@ -3,10 +3,12 @@
 import logging
 import pkgutil
 import threading
+import warnings
 from importlib import import_module
 from typing import Any
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 from django.db import DatabaseError, close_old_connections, connection
 
 from labeler import actions
@@ -56,6 +58,8 @@ def work(worker: str, queue: str, concurrency: int) -> None:
     # Threads are enough, as torch and the grader run in subprocesses, and they can be told of a shutdown.
     options = ["--pool=threads", f"--concurrency={concurrency}", f"--queues={queue}", f"--hostname={worker}"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    # Its warning to root is about unpickling messages, and these are JSON.
+    warnings.simplefilter("ignore", SecurityWarning)
     try:
         app.worker_main(["--quiet", "worker", *options, *alone])
     finally:

@@ -31,6 +31,7 @@ class Command(StepmarkCommand):
         parser.add_argument("--no-worker", action="store_true", help="workers run elsewhere")
 
     def run(self, **options: Any) -> None:
+        self.check()  # loads every route, so that a broken install fails here and not on each request
         host = options["host"]
         port = _free_port(host, options["port"])
         local = "127.0.0.1" if host in EVERY_ADDRESS else host
