@@ -6,6 +6,7 @@ Each stage keeps its result in the output folder, so the same command goes on af
 """
 
 import argparse
+import contextlib
 import functools
 import random
 import time
@@ -17,6 +18,7 @@ from typing import TypeVar
 import msgspec
 import numpy as np
 
+from activelearn.errors import Cancelled
 from activelearn.metrics import Estimate, Judged, evaluate_steps, mean_interval, pair_accuracy, step_score
 from activelearn.models import RewardModel, train
 from activelearn.progress import Progress
@@ -44,7 +46,8 @@ class Case(msgspec.Struct):
 
 
 class Printed(Progress):
-    done = 0
+    def __init__(self, stop_after: int | None) -> None:
+        self.stop_after = stop_after
 
     def stage(self, name: str, total: int | None = None) -> None:
         self.name, self.total, self.done = name, total, 0
@@ -52,6 +55,8 @@ class Printed(Progress):
     def advance(self, units: int = 1) -> None:
         self.done += units
         self.log(f"{self.name} {self.done}/{self.total}")
+        if self.stop_after and self.done >= self.stop_after:
+            raise Cancelled
 
     def log(self, message: str) -> None:
         print(f"[{time.process_time():.0f} CPU-s] {message}", flush=True)
@@ -68,16 +73,20 @@ def shortest(examples: list[Example], characters: int) -> list[Example]:
     return [example for example, total in zip(examples, totals, strict=True) if total <= characters]
 
 
-def train_checkpoint(base: str, paths: list[RatedPath], forks: list[Fork], folder: Path) -> None:
+def train_checkpoint(
+    base: str, paths: list[RatedPath], forks: list[Fork], folder: Path, steps: int | None
+) -> None:
     examples = [
         *shortest(examples_of(paths, held_out=False), PATH_CHARACTERS),
         *shortest(examples_of(forks, held_out=False), FORK_CHARACTERS),
     ]
     validation = [one for file in (paths, forks) for one in examples_of(file, True)[:VALIDATION_EXAMPLES]]
     model = RewardModel.from_base(base)
-    report = train(model, examples, validation, SETTINGS, folder / "scratch", Printed())
+    print(f"Training on {len(examples)} examples of {len({one.problem for one in examples})} problems")
+    report = None
+    with contextlib.suppress(Cancelled):
+        report = train(model, examples, validation, SETTINGS, folder / "scratch", Printed(steps))
     model.save(folder / "model", report)
-    (folder / "training.json").write_bytes(msgspec.json.encode(report))
 
 
 def scored(name: str, solutions: list[tuple[str, list[str]]], folder: Path) -> list[list[float]]:
@@ -148,12 +157,13 @@ def main() -> None:
     parser.add_argument(
         "--limit", type=int, help="measure on a seeded sample of this many solutions and forks"
     )
+    parser.add_argument("--steps", type=int, help="stop training after this many optimiser steps")
     options = parser.parse_args()
     folder = options.output
     paths, forks = read_labels(options.data / "labels")
     cases = msgspec.json.decode((options.data / "processbench/gsm8k.json").read_bytes(), type=list[Case])
-    if not (folder / "training.json").exists():
-        train_checkpoint(options.base, paths, forks, folder)
+    if not (folder / "model" / "README.md").exists():
+        train_checkpoint(options.base, paths, forks, folder, options.steps)
     report_first_errors(
         [path for path in paths if is_held_out(path.problem)], shuffled(cases)[: options.limit], folder
     )
