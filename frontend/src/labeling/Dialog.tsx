@@ -1,3 +1,5 @@
+import "./dialog.css";
+
 import { type ReactNode, useEffect, useId, useRef } from "react";
 import { type Command, commandFor } from "./keys";
 

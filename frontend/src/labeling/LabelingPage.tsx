@@ -1,4 +1,5 @@
 import "./labeling.css";
+import "./task/steps.css";
 import "./task/task.css";
 
 import { useState } from "react";

@@ -36,7 +36,7 @@ export function Toolbar() {
   useKeys(commands);
 
   return (
-    <div className="toolbar column">
+    <div className="labeling-toolbar column">
       <nav aria-label="Labeling">
         <NavLink to={home} end>
           Tasks
@@ -44,7 +44,7 @@ export function Toolbar() {
         <NavLink to={`${home}/history`}>History</NavLink>
         <NavLink to={`${home}/practice`}>Practice</NavLink>
       </nav>
-      <span className="toolbar-saving muted" role="status">
+      <span className="muted" role="status">
         {waiting > 0 ? `Sending ${count(waiting, "label")}…` : lastStored !== null && "Label saved"}
       </span>
       {commands.correctLast && (

@@ -75,7 +75,8 @@ function isTaken({ target, key }: KeyboardEvent): boolean {
   if (!(target instanceof Element)) return false;
   if (document.querySelector("dialog[open]") || target.closest("input, textarea, select")) return true;
   if (key === "Enter") return target.closest("button, a, summary") !== null;
-  return key.startsWith("Arrow") && target.matches(".math-text, .math-display, [data-scrolls]");
+  if (target.matches(".math-text, .math-display")) return key === "ArrowLeft" || key === "ArrowRight";
+  return key.startsWith("Arrow") && target.matches("[data-scrolls]");
 }
 
 export function useKeys(commands: Commands) {

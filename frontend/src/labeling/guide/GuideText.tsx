@@ -1,3 +1,5 @@
+import "./guide.css";
+
 import { MathText } from "../../math";
 
 /** A guide is written like a step, except that `## ` starts a section and lines after `> ` are an example. */

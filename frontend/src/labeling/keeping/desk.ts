@@ -52,7 +52,7 @@ export class Desk extends Store<State> {
     this.isOpen = false;
     clearTimeout(this.timer);
     for (const { assignment } of this.state.tasks.slice(1)) this.queue.release(assignment);
-    this.update({ tasks: this.state.tasks.slice(0, 1) });
+    this.update({ tasks: this.state.tasks.slice(0, 1), obstacle: null });
   }
 
   advance() {

@@ -44,9 +44,11 @@ export function useWork<Value>(
       listening.abort();
       clearInterval(timer);
       clock.setRunning(false);
-      work.save();
+      // A correction that was walked away from must not come back looking like the stored label.
+      if (revision > 0) work.dropDraft();
+      else work.save();
     };
-  }, [work]);
+  }, [work, revision]);
 
   function submit(reason: FinishReason, note?: string) {
     if (work.isDone) return;

@@ -91,9 +91,13 @@ export class Work<Value> extends Store<State<Value>> {
     return draft;
   }
 
-  /** Drop the draft, once its label is in the outbox or the labeler has cancelled. */
+  dropDraft() {
+    this.shelf.remove(this.name);
+  }
+
+  /** Call it once the label is in the outbox. */
   finish() {
     this.isDone = true;
-    this.shelf.remove(this.name);
+    this.dropDraft();
   }
 }
