@@ -44,10 +44,10 @@ def test_an_answer_that_takes_too_long_is_undecided_and_the_next_is_graded(monke
         assert grader.compare([TOWER, NEEDS_ALGEBRA]) == ["undecided", "correct"]
 
 
-def test_an_answer_that_takes_too_much_memory_is_undecided(monkeypatch):
-    monkeypatch.setattr(process, "CPU_SECONDS", 600)
-    with Grader() as grader:
-        assert grader.compare([(r"\operatorname{ones}(20000, 20000)", "3")]) == ["undecided"]
+@pytest.mark.skipif(not psutil.LINUX, reason="only Linux limits a process's address space")
+def test_a_worker_cannot_take_more_than_a_gigabyte(grader):
+    grader.compare([NEEDS_ALGEBRA])
+    assert {worker.rlimit(psutil.RLIMIT_AS) for worker in workers()} == {(1 << 30, 1 << 30)}
 
 
 def test_an_answer_is_never_run_as_code(grader, tmp_path):
