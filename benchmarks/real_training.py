@@ -62,8 +62,8 @@ class Printed(Progress):
         print(f"[{time.process_time():.0f} CPU-s] {message}", flush=True)
 
 
-def examples_of(labelled: Sequence[RatedPath | Fork], held_out: bool) -> list[Example]:
-    side = (one for one in labelled if is_held_out(one.problem) == held_out)
+def examples_of(labeled: Sequence[RatedPath | Fork], held_out: bool) -> list[Example]:
+    side = (one for one in labeled if is_held_out(one.problem) == held_out)
     return process_examples((one.problem, one.label) for one in side)
 
 

@@ -86,7 +86,7 @@ def _why_nothing(supervision: Supervision) -> str:
         return (
             "There are no verdicts to train on. Import solutions of training problems with reference answers."
         )
-    whose = f" by {supervision.labelled_by}" if supervision.labelled_by else ""
+    whose = f" by {supervision.labeled_by}" if supervision.labeled_by else ""
     return (
         f"There are no labels{whose} to train on. Label a batch, or import labels. Given-up, flagged, "
         "gold and screening labels do not count, nor do those of validation and test problems."

@@ -31,7 +31,7 @@ class SupervisionInput(Shape):
     outcomes = serializers.ChoiceField(
         [one.value for one in Outcomes], required=False, help_text="For an ORM."
     )
-    labelled_by = serializers.CharField(required=False, help_text='"people", or the name of a model.')
+    labeled_by = serializers.CharField(required=False, help_text='"people", or the name of a model.')
     limit = serializers.IntegerField(min_value=1, required=False)
 
 

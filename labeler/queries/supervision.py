@@ -28,12 +28,12 @@ class Outcomes(StrEnum):
 class Supervision(Struct, kw_only=True):
     """Which labels or verdicts to train on.
 
-    `labelled_by` is "people" or a model's name. `limit` takes a seeded sample of that many.
+    `labeled_by` is "people" or a model's name. `limit` takes a seeded sample of that many.
     """
 
     kind: Kind = Kind.PRM
     outcomes: Outcomes = Outcomes.VERDICTS
-    labelled_by: str | None = None
+    labeled_by: str | None = None
     limit: Annotated[int, Meta(ge=1)] | None = None
 
     @property
@@ -65,9 +65,9 @@ def validation_examples(project: Project, supervision: Supervision) -> list[Exam
 
 def trainable_labels(project: Project, supervision: Supervision) -> QuerySet[Label]:
     labels = Label.objects.filter(project=project).trainable()
-    if supervision.labelled_by == PEOPLE:
+    if supervision.labeled_by == PEOPLE:
         return labels.exclude(source=Label.Source.MODEL)
-    return labels.filter(model_name=supervision.labelled_by) if supervision.labelled_by else labels
+    return labels.filter(model_name=supervision.labeled_by) if supervision.labeled_by else labels
 
 
 def graded_solutions(project: Project, split: Split) -> QuerySet[Solution]:

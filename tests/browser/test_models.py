@@ -35,7 +35,7 @@ def test_a_lead_evaluates_a_model_and_reads_its_results(page, project):
     assert serious_accessibility_faults(page) == []
 
 
-def test_an_admin_trains_a_model_activates_it_and_downloads_it(page, labelled_project, models_in_process):
+def test_an_admin_trains_a_model_activates_it_and_downloads_it(page, labeled_project, models_in_process):
     sign_in(page, make_user(role="admin"))
     page.goto("/projects/math/models")
     expect(page.get_by_text("There is no model yet")).to_be_visible()
@@ -44,15 +44,15 @@ def test_an_admin_trains_a_model_activates_it_and_downloads_it(page, labelled_pr
     page.get_by_text("More settings").click()
     page.get_by_label("Epochs").fill("3")
 
-    start(page, labelled_project, "Train")
+    start(page, labeled_project, "Train")
 
     page.get_by_role("link", name="Open orm-1").click()
     expect(page.get_by_role("region", name="Training").locator(".recharts-line")).to_have_count(1)
     page.get_by_role("button", name="Make active").click()
     expect(page.get_by_text("It has scored nothing yet")).to_be_visible()
-    start(page, labelled_project, "Score")
+    start(page, labeled_project, "Score")
     expect(page.get_by_text("Scored: 12.")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download checkpoint").click()
     assert "orm-1/model.safetensors" in zipfile.ZipFile(download.value.path()).namelist()
-    assert labelled_project.models.get().options["epochs"] == 3
+    assert labeled_project.models.get().options["epochs"] == 3

@@ -14,7 +14,7 @@ GOOD, BAD = ["Add them.", "fine"], ["Add them.", "oops"]
 
 
 @pytest.fixture
-def labelled_project(transactional_db, project, tiny_model):
+def labeled_project(transactional_db, project, tiny_model):
     """Twelve labels in which the step "oops" is wrong, and the tiny model as the base."""
     change_settings(project, base_model=str(tiny_model))
     for _ in range(6):
@@ -24,10 +24,10 @@ def labelled_project(transactional_db, project, tiny_model):
 
 
 @pytest.fixture
-def prm(labelled_project, models_in_process, stepmark):
+def prm(labeled_project, models_in_process, stepmark):
     """The project's active PRM, which has learnt those labels."""
     stepmark("train", "math", "--set", "epochs=8", "batch_size=4")
-    return labelled_project.models.get()
+    return labeled_project.models.get()
 
 
 @pytest.fixture

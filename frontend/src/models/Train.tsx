@@ -30,7 +30,7 @@ export function Train({ models }: { models: Model[] }) {
       supervision: {
         kind,
         outcomes,
-        labelled_by: textOf(data, "labelled_by") || undefined,
+        labeled_by: textOf(data, "labeled_by") || undefined,
         limit: numberOf(data, "limit"),
       },
       base: textOf(data, "base").trim() || undefined,
@@ -54,7 +54,7 @@ export function Train({ models }: { models: Model[] }) {
               </option>
             ))}
           </Select>
-          <Select label="Labels by" name="labelled_by" disabled={outcomes !== "labels"}>
+          <Select label="Labels by" name="labeled_by" disabled={outcomes !== "labels"}>
             <option value="">People and models</option>
             <option value="people">People</option>
             {models.map(({ kind, name }) => kind === "prm" && <option key={name}>{name}</option>)}

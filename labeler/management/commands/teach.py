@@ -25,6 +25,6 @@ class Command(StepmarkCommand):
         with ProgressBar() as progress:
             result = run_here(TEACH, project, params, progress)
         self.stdout.write(
-            f"Solutions labelled by {teacher.name}: {result.labels:,}, of which {result.with_error:,} have "
+            f"Solutions labeled by {teacher.name}: {result.labels:,}, of which {result.with_error:,} have "
             f"an error. Too long: {result.too_long:,}."
         )

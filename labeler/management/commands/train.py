@@ -30,7 +30,7 @@ class Command(StepmarkCommand):
             help="an ORM's targets: final answers (default), or whether a label found no wrong step",
         )
         parser.add_argument(
-            "--labelled-by", metavar="WHO", help="use only the labels of `people`, or of this model"
+            "--labeled-by", metavar="WHO", help="use only the labels of `people`, or of this model"
         )
         parser.add_argument("--limit", type=count, metavar="N", help="train on a seeded sample of N")
         parser.add_argument(
@@ -45,7 +45,7 @@ class Command(StepmarkCommand):
     def run(self, **options: Any) -> None:
         project = find_project(options["slug"])
         supervision = Supervision(**{name: options[name] for name in Supervision.__struct_fields__})
-        if supervision.labelled_by and supervision.uses_verdicts:
+        if supervision.labeled_by and supervision.uses_verdicts:
             raise UserError("Verdicts have no labeler. Add --outcomes labels to train an ORM on labels.")
         settings = {key: value for key, _, value in (pair.partition("=") for pair in options["set"])}
         params = TrainParams(supervision=supervision, base=options["base"], settings=settings)

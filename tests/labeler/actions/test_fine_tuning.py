@@ -28,13 +28,13 @@ def test_the_format_is_taught_in_one_epoch_on_right_answers_to_training_problems
     assert model.metrics["curves"]["validation"]
 
 
-def test_a_fine_tuned_model_serves_by_its_name_as_generator_and_as_base(labelled_project, stepmark):
+def test_a_fine_tuned_model_serves_by_its_name_as_generator_and_as_base(labeled_project, stepmark):
     name = stepmark("finetune", "math", "--limit", 2).strip()
-    assert labelled_project.models.get().metrics["texts"] == 2
-    change_settings(labelled_project, generator_model=name, base_model=name)
+    assert labeled_project.models.get().metrics["texts"] == 2
+    change_settings(labeled_project, generator_model=name, base_model=name)
     stepmark("generate", "math", "-n", 1, "--problems", 1, "--max-tokens", 5)
     stepmark("train", "math", "--limit", 2)
-    assert labelled_project.solutions.last().generator == labelled_project.models.get(kind="prm").base == name
+    assert labeled_project.solutions.last().generator == labeled_project.models.get(kind="prm").base == name
 
 
 def test_an_uploaded_corpus_is_learnt_without_its_test_problems(project, tiny_model, admin_api):

@@ -18,10 +18,10 @@ RUINOUS_RATE = 30
 
 
 @pytest.fixture
-def ready(labelled_project):
-    change_settings(labelled_project, epochs=12, learning_rate=3e-3)
-    add_pool(labelled_project, 10)
-    return labelled_project
+def ready(labeled_project):
+    change_settings(labeled_project, epochs=12, learning_rate=3e-3)
+    add_pool(labeled_project, 10)
+    return labeled_project
 
 
 def add_pool(project, pairs, split="train"):

@@ -19,13 +19,12 @@ def test_a_teacher_labels_unlabeled_training_solutions_for_a_student(prm, stepma
     for split in ("validation", "test"):
         make_solution(project, BAD, make_problem(project, split=split))
     assert (
-        stepmark("teach", "math")
-        == "Solutions labelled by prm-1: 2, of which 1 have an error. Too long: 0.\n"
+        stepmark("teach", "math") == "Solutions labeled by prm-1: 2, of which 1 have an error. Too long: 0.\n"
     )
     taught = Label.objects.filter(source="model", model_name="prm-1")
     assert {label.solution: label.content.ratings for label in taught} == {good: [1, 1], bad: [1, -1]}
     for kind in ("prm", "orm"):
-        name = stepmark("train", "math", "--kind", kind, "--outcomes", "labels", "--labelled-by", "prm-1")
+        name = stepmark("train", "math", "--kind", kind, "--outcomes", "labels", "--labeled-by", "prm-1")
         assert set(Model.objects.get(name=name.strip()).labels.all()) == set(taught)
     with pytest.raises(CommandError, match="left unlabeled"):
         stepmark("teach", "math")

@@ -16,8 +16,8 @@ from tests.support.trained_models import BAD, GOOD
 pytestmark = pytest.mark.usefixtures("models_in_process")
 
 
-def test_the_commands_train_a_model_that_has_learnt_and_score_with_it(labelled_project, stepmark):
-    project = labelled_project
+def test_the_commands_train_a_model_that_has_learnt_and_score_with_it(labeled_project, stepmark):
+    project = labeled_project
     make_label(make_solution(project, BAD, make_problem(project, split="validation")), [1, -1])
     assert stepmark("train", "math", "--set", "epochs=10", "batch_size=4") == "prm-1\n"
     assert stepmark("score", "math") == "Solutions scored by prm-1: 13. Too long: 0.\n"
@@ -33,23 +33,23 @@ def test_the_commands_train_a_model_that_has_learnt_and_score_with_it(labelled_p
         assert 1 < score.steps_to_read <= 2
 
 
-def test_only_the_first_prm_becomes_active(labelled_project, stepmark):
+def test_only_the_first_prm_becomes_active(labeled_project, stepmark):
     names = [stepmark("train", "math", "--kind", kind).strip() for kind in ("orm", "prm", "prm")]
-    labelled_project.refresh_from_db()
-    assert (names, labelled_project.active_model.name) == (["orm-1", "prm-1", "prm-2"], "prm-1")
+    labeled_project.refresh_from_db()
+    assert (names, labeled_project.active_model.name) == (["orm-1", "prm-1", "prm-2"], "prm-1")
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--labelled-by", "prm-9"], "no labels by prm-9 to train on"),
+        (["--labeled-by", "prm-9"], "no labels by prm-9 to train on"),
         (["--base", "/no/such/folder"], "Could not load the model /no/such/folder"),
         (["--set", "learning_rate=1e30"], "NaN or infinite. Lower learning_rate"),
         (["--set", "epoch=1"], "'epoch' is not a training setting. There are: epochs"),
         (["--set", "epochs=0"], ">= 1 - at `epochs`"),
     ],
 )
-def test_a_failed_run_says_why_and_leaves_no_model(labelled_project, stepmark, arguments, cause):
+def test_a_failed_run_says_why_and_leaves_no_model(labeled_project, stepmark, arguments, cause):
     with pytest.raises(CommandError, match=cause):
         stepmark("train", "math", *arguments)
     run = Run.objects.get()
@@ -57,13 +57,13 @@ def test_a_failed_run_says_why_and_leaves_no_model(labelled_project, stepmark, a
     assert cause in run.error
 
 
-def test_a_resumed_run_keeps_to_the_labels_it_began_with_and_stores_one_model(labelled_project):
-    run = labelled_project.runs.create(kind="train")
+def test_a_resumed_run_keeps_to_the_labels_it_began_with_and_stores_one_model(labeled_project):
+    run = labeled_project.runs.create(kind="train")
     params = TrainParams(settings={"save_seconds": 0, "batch_size": 4})
     with pytest.raises(Cancelled):
         train_model(run, params, RecordedProgress(cancel_after=2))
     assert not Model.objects.exists()
-    make_label(make_solution(labelled_project, BAD), [1, -1])
+    make_label(make_solution(labeled_project, BAD), [1, -1])
     progress = RecordedProgress()
     model = train_model(run, params, progress)
     assert "Resuming after step 2 of 6." in progress.messages
@@ -71,15 +71,15 @@ def test_a_resumed_run_keeps_to_the_labels_it_began_with_and_stores_one_model(la
     assert train_model(run, params, SILENT) == model
 
 
-def test_a_new_run_on_the_same_labels_goes_on_from_a_killed_one(labelled_project):
+def test_a_new_run_on_the_same_labels_goes_on_from_a_killed_one(labeled_project):
     params, progress = TrainParams(settings={"save_seconds": 0, "batch_size": 3}), RecordedProgress()
     with pytest.raises(Cancelled):
-        train_model(labelled_project.runs.create(kind="train"), params, RecordedProgress(cancel_after=5))
-    train_model(labelled_project.runs.create(kind="train"), params, progress)
+        train_model(labeled_project.runs.create(kind="train"), params, RecordedProgress(cancel_after=5))
+    train_model(labeled_project.runs.create(kind="train"), params, progress)
     assert "Resuming after step 5 of 8." in progress.messages
 
 
-def test_one_of_the_projects_models_can_be_the_base(labelled_project, stepmark):
+def test_one_of_the_projects_models_can_be_the_base(labeled_project, stepmark):
     stepmark("train", "math")
     stepmark("train", "math", "--kind", "orm", "--base", "prm-1")
     model = Model.objects.get(name="orm-1")
@@ -87,8 +87,8 @@ def test_one_of_the_projects_models_can_be_the_base(labelled_project, stepmark):
     assert json.loads((model.path / "config.json").read_text())["stepmark"]["kind"] == "orm"
 
 
-def test_the_estimate_goes_by_the_last_models_speed(labelled_project, stepmark):
-    project = labelled_project
+def test_the_estimate_goes_by_the_last_models_speed(labeled_project, stepmark):
+    project = labeled_project
     assert not estimate(project, Supervision(), project.training_settings).is_measured
     stepmark("train", "math")
     Model.objects.update(metrics={"speed": {"training": 1.0, "scoring": 2.0}})

@@ -44,14 +44,14 @@ def test_a_cancelled_evaluation_stores_nothing_and_a_second_click_is_refused(lea
 
 
 def test_an_admin_trains_scores_teaches_downloads_and_brings_back(
-    labelled_project, models_in_process, admin_api, tmp_path
+    labeled_project, models_in_process, admin_api, tmp_path
 ):
     pk = perform(admin_api, "train", {"settings": {"epochs": 1}})["model"]
     detail = admin_api.get(f"{MODELS}/{pk}").data
     assert (detail["is_active"], detail["labels"], detail["options"]["epochs"]) == (True, 12, 1)
     assert detail["curves"]["train"]
 
-    make_solution(labelled_project)
+    make_solution(labeled_project)
     assert perform(admin_api, f"{pk}/score", {"splits": ["train"]})["scored"] == 13
     assert perform(admin_api, f"{pk}/teach", {"limit": 5})["labels"] == 1
 

@@ -64,7 +64,7 @@ def test_training_can_keep_to_peoples_labels_or_one_teachers(project, who, steps
     make_label(make_solution(project, ["person"]), [1])
     make_label(make_solution(project, ["one"]), [1], source="model", model_name="prm-1")
     make_label(make_solution(project, ["two"]), [1], source="model", model_name="prm-2")
-    assert set(outcomes(training_material(project, Supervision(labelled_by=who), 0).examples)) == steps
+    assert set(outcomes(training_material(project, Supervision(labeled_by=who), 0).examples)) == steps
 
 
 def test_a_limit_takes_a_sample_by_the_seed(project):
