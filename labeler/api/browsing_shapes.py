@@ -79,12 +79,16 @@ class ProblemDetail(ProblemRow):
 class SolutionRow(Shape):
     id = serializers.IntegerField()
     problem = ProblemBrief()
+    first_step = serializers.SerializerMethodField()
     step_count = serializers.SerializerMethodField()
     answer = Text(allow_null=True)
     verdict = serializers.ChoiceField(choices_of(Verdict), allow_null=True, help_text="Null until graded.")
     score = serializers.FloatField(allow_null=True, help_text="By the active model.")
     generation = serializers.IntegerField(allow_null=True, help_text="Of the batch that picked it.")
     labels = serializers.IntegerField(source="label_count")
+
+    def get_first_step(self, solution: Solution) -> str:
+        return solution.steps[0] if solution.steps else ""
 
     def get_step_count(self, solution: Solution) -> int:
         return len(solution.steps)

@@ -144,6 +144,16 @@ class Label(models.Model):
         ]
         indexes = [
             models.Index(fields=["project", "generation"], name="labels_by_generation"),
+            # The console counts from this alone, and so never reads the wide rows.
+            models.Index(
+                fields=[
+                    *("project", "created_at", "generation", "source", "user", "solution", "problem", "id"),
+                    *("is_quality_control", "is_screening", "finish_reason", "first_error"),
+                    *("total_time", "good_steps", "neutral_steps"),
+                ],
+                condition=Q(is_current=True, set_aside=None),
+                name="label_statistics",
+            ),
             models.Index(fields=["set_aside"], condition=Q(set_aside__isnull=False), name="labels_set_aside"),
             models.Index(
                 fields=["project"],

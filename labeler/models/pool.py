@@ -38,7 +38,11 @@ class Solution(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["problem", "digest"], name="one_solution_per_steps")]
-        indexes = [models.Index(fields=["project", "verdict"], name="solutions_by_verdict")]
+        indexes = [
+            models.Index(fields=["project", "verdict"], name="solutions_by_verdict"),
+            # Pages a project's solutions, and gives a label its verdict without reading the steps.
+            models.Index(fields=["project", "id", "verdict"], name="solutions_in_order"),
+        ]
 
 
 class Candidate(models.Model):

@@ -1,10 +1,10 @@
 """What each generation's labels cost and found, from columns that the `label_statistics` index holds."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
 
-from django.db.models import Count, Max, Q, Sum
+from django.db.models import Count, OuterRef, Q, Subquery, Sum
 from django.db.models.functions import TruncDate
 
 from activelearn.records import FINISHED, Verdict
@@ -63,15 +63,15 @@ def generations_of(project: Project) -> list[Generation]:
             one.first_errors[min(group["first_error"], ERROR_STEPS - 1)] += group["finished"]
     verdicts = _verdicts(project)
     for number, one in generations.items():
-        one.right_answers = verdicts[number][Verdict.CORRECT]
-        one.wrong_answers = verdicts[number][Verdict.WRONG]
+        one.right_answers = verdicts[number, Verdict.CORRECT]
+        one.wrong_answers = verdicts[number, Verdict.WRONG]
     return sorted(generations.values(), key=lambda one: (one.generation is not None, one.generation))
 
 
 def labels_by_day(project: Project, zone: tzinfo) -> list[Day]:
-    """The 30 days that end with the latest label. A day without labels is left out."""
-    labels = project.labels.kept()
-    latest = labels.aggregate(latest=Max("created_at"))["latest"]
+    """The 30 days that end with the latest label, without models' labels and without empty days."""
+    labels = project.labels.kept().exclude(source=Label.Source.MODEL)
+    latest = labels.order_by("-created_at").values_list("created_at", flat=True).first()
     if latest is None:
         return []
     start = datetime.combine(latest.astimezone(zone).date() - timedelta(days=DAYS - 1), time(), zone)
@@ -79,11 +79,8 @@ def labels_by_day(project: Project, zone: tzinfo) -> list[Day]:
     return [Day(*row) for row in days.values_list("day", "generation").annotate(n=Count("*")).order_by("day")]
 
 
-def _verdicts(project: Project) -> dict[int | None, Counter[str]]:
-    labels = project.labels.kept().filter(_JUDGED, solution__project=project)
-    counts: dict[int | None, Counter[str]] = defaultdict(Counter)
-    for generation, verdict, n in labels.values_list("generation", "solution__verdict").annotate(
-        n=Count("*")
-    ):
-        counts[generation][verdict] = n
-    return counts
+def _verdicts(project: Project) -> Counter[tuple[int | None, str]]:
+    # Not a join, for which PostgreSQL would read the whole pool.
+    verdict = Subquery(project.solutions.filter(pk=OuterRef("solution")).values("verdict"))
+    labels = project.labels.kept().filter(_JUDGED).values_list("generation", verdict)
+    return Counter({(generation, verdict): n for generation, verdict, n in labels.annotate(n=Count("*"))})

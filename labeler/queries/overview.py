@@ -74,9 +74,16 @@ def recent_pace(project: Project) -> Pace | None:
 
 def unfinished_batches(project: Project, pace: Pace | None) -> list[BatchProgress]:
     """In the order they are served, so that each open one also waits for those before it."""
-    slots = project.slots.filter(task__batch__state__in=[Batch.State.OPEN, Batch.State.PAUSED])
+    # A finished batch stays open. Naming the others first spares a count of every label ever wanted.
+    served = project.slots.filter(state=Slot.State.WANTED).values("task__batch")
+    batches = project.batches.filter(Q(pk__in=served) | Q(state=Batch.State.PAUSED))
+    slots = project.slots.filter(task__batch__in=list(batches.values_list("pk", flat=True)))
+    # A closed batch is served again for labels that were set aside, but not for what it never got.
+    unwanted = Q(state=Slot.State.DROPPED) | Q(
+        state=Slot.State.WITHHELD, task__batch__state=Batch.State.CLOSED
+    )
     rows = (
-        slots.exclude(state=Slot.State.DROPPED)
+        slots.exclude(unwanted)
         .values_list("task__batch__generation", "task__batch__state")
         .annotate(wanted=Count("pk"), filled=Count("pk", filter=Q(state=Slot.State.FILLED)))
         .filter(filled__lt=F("wanted"))
@@ -88,7 +95,7 @@ def unfinished_batches(project: Project, pace: Pace | None) -> list[BatchProgres
     for batch in unfinished:
         left = batch.wanted - batch.filled
         batch.hours_left = left * pace.seconds_a_label / 3600
-        if batch.state == Batch.State.OPEN:
+        if batch.state != Batch.State.PAUSED:
             ahead += left
             days = min(ahead / pace.labels_a_day, 36_500)  # further off would overflow a date
             batch.expected_finish = timezone.now() + timedelta(days=days)

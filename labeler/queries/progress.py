@@ -29,7 +29,7 @@ class Status(TypedDict):
 
 def project_status(project: Project) -> Status:
     splits = dict(project.problems.values_list("split").annotate(Count("pk")))
-    verdicts = dict(project.solutions.values_list("verdict").annotate(Count("pk")))
+    verdicts = dict(project.solutions.values_list("verdict").annotate(n=Count("*")))
     return {
         "problems": sum(splits.values()),
         "splits": {split.value: splits.get(split, 0) for split in Split},
