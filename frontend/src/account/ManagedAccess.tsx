@@ -1,5 +1,5 @@
 import { useResetPassword } from "../api/accounts";
-import { Form, Section } from "../ui";
+import { ErrorNotice, Section } from "../ui";
 import { SignInLink } from "./Secret";
 import { Tokens } from "./Tokens";
 
@@ -12,17 +12,21 @@ export function ManagedAccess({ id, username }: { id: number; username: string }
         title="Password"
         intro="A reset ends their password, sessions and tokens, and gives you a sign-in link to pass on."
       >
-        <Form
-          submit="Reset password"
-          mutation={reset}
-          onSubmit={() => {
-            if (confirm(`Sign ${username} out everywhere, and end their password and tokens?`))
-              reset.mutate();
-          }}
-        />
+        <div>
+          <button
+            disabled={reset.isPending}
+            onClick={() => {
+              if (confirm(`Sign ${username} out everywhere, and end their password and tokens?`))
+                reset.mutate();
+            }}
+          >
+            Reset password
+          </button>
+        </div>
+        <ErrorNotice error={reset.error} />
         <SignInLink access={reset.data} />
       </Section>
-      <Tokens account={id} />
+      <Tokens key={reset.data?.link} account={id} />
     </>
   );
 }

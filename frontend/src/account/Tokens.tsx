@@ -16,7 +16,7 @@ export function Tokens({ account }: { account: number }) {
             columns={[
               { title: "Token", cell: (token) => token.name || `Token ${token.id}` },
               { title: "Issued by", cell: (token) => token.issued_by ?? "Command line" },
-              { title: "When", cell: (token) => moment(token.created_at), className: "nowrap" },
+              { title: "When", cell: (token) => moment(token.created_at) },
               {
                 title: "Action",
                 className: "number",
@@ -43,7 +43,7 @@ export function Tokens({ account }: { account: number }) {
         onSubmit={(data, form) => issue.mutate(textOf(data, "purpose"), { onSuccess: () => form.reset() })}
       >
         <Fields>
-          <Input label="What it is for" name="purpose" maxLength={100} placeholder="Nightly export" />
+          <Input label="What it is for" name="purpose" maxLength={100} />
         </Fields>
       </Form>
       {issue.data && (

@@ -10,7 +10,9 @@ export function useOverview(slug: string) {
   return useQuery({
     queryKey: [slug, "overview"],
     queryFn: () => dataOf(api.GET("/api/v1/projects/{slug}/overview", inProject(slug))),
-    refetchInterval: 15_000,
+    // The page opens as `serve` starts, seconds before its workers do.
+    refetchInterval: ({ state }) =>
+      state.dataUpdateCount < 5 && state.data?.attention.queues_without_worker.length ? 2000 : 15_000,
   });
 }
 

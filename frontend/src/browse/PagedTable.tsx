@@ -26,6 +26,10 @@ export function PagedTable<Row extends { id: number }>({ label, pages, columns, 
   const found = rows.length - last.rows.length + last.count;
   return (
     <div className="stack paged">
+      <p className="muted small" role="status">
+        {found > 0 && `${count(found)}${last.is_count_exact ? "" : " or more"} found, newest first. `}
+        {isSearching && "Searching further back…"}
+      </p>
       <Table
         label={label}
         rows={rows}
@@ -34,18 +38,13 @@ export function PagedTable<Row extends { id: number }>({ label, pages, columns, 
         empty={!hasNextPage && empty}
       />
       <ErrorNotice error={error} />
-      <div className="row">
-        {hasNextPage && !isSearching && (
+      {hasNextPage && !isSearching && (
+        <div>
           <button disabled={isFetching} onClick={() => void fetchNextPage()}>
             Show more
           </button>
-        )}
-        <span className="muted small" role="status">
-          {rows.length > 0 &&
-            `${count(rows.length)} of ${count(found)}${last.is_count_exact ? "" : " or more"}. `}
-          {isSearching && "Searching further back…"}
-        </span>
-      </div>
+        </div>
+      )}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { Link } from "react-router";
 import { useProblem } from "../api/browsing";
 import { MathText } from "../math";
+import { ProblemCorrections } from "../review/Corrections";
 import { useProject } from "../shell/context";
 import { count, Loaded, Notice, Page, Section, words } from "../ui";
 import { ProblemCard, useBrowsePath } from "./parts";
@@ -32,6 +33,10 @@ export function ProblemPage({ id }: { id: number }) {
                 </div>
               </details>
             )}
+            <details>
+              <summary>{problem.is_retired ? "Correct or restore it" : "Correct or retire it"}</summary>
+              <ProblemCorrections problem={problem} />
+            </details>
           </div>
           <Section title="Labels">
             <LabelTable filters={filters} empty="Nobody has labeled a solution of it yet." />

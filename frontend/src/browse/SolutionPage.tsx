@@ -1,5 +1,6 @@
 import { Link } from "react-router";
 import { type Solution, useSolution } from "../api/browsing";
+import { VerdictCorrection } from "../review/Corrections";
 import { ShadedSteps } from "../shading/ShadedSteps";
 import { useProject } from "../shell/context";
 import { count, Loaded, Page, Section, words } from "../ui";
@@ -28,11 +29,14 @@ export function SolutionPage({ id }: { id: number }) {
           <ProblemCard problem={solution.problem} />
           <Section title="Steps" intro={solution.step_probabilities && "Shaded by the active model's doubt."}>
             <ShadedSteps steps={solution.steps} probabilities={solution.step_probabilities} />
-            <p>
-              <span className="muted">Final answer </span>
-              <Answer text={solution.answer} /> · {words(solution.verdict ?? "ungraded")}
-              {solution.verdict_is_manual && ", as a lead decided"}
-            </p>
+            <div className="row">
+              <p>
+                <span className="muted">Final answer </span>
+                <Answer text={solution.answer} /> · {words(solution.verdict ?? "ungraded")}
+                {solution.verdict_is_manual && ", as a lead decided"}
+              </p>
+              <VerdictCorrection solution={solution} />
+            </div>
           </Section>
           <Section title="Labels">
             <LabelTable filters={{ solution: String(id) }} empty="Nobody has labeled it yet." />

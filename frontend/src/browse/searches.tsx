@@ -41,7 +41,7 @@ export function SolutionSearch() {
     <Search
       table={<SolutionTable filters={useFilters()} empty={<Nothing next="import">Import a pool</Nothing>} />}
     >
-      <Input label="Step holds" name="step" type="search" />
+      <Input label="Search steps" name="step" type="search" />
       <Choice
         label="Verdict"
         name="verdict"
@@ -64,7 +64,7 @@ export function LabelSearch() {
         <LabelTable filters={withMoments(filters)} empty={<Nothing next="batches">Open a batch</Nothing>} />
       }
     >
-      <Input label="Step or note holds" name="step" type="search" />
+      <Input label="Search steps and notes" name="step" type="search" />
       <Input label="Person" name="person" list="people" autoComplete="off" />
       <datalist id="people">
         {names?.map((name) => (
@@ -110,7 +110,7 @@ function Search({ table, children }: { table: ReactNode; children: ReactNode }) 
           ))}
         </nav>
         <FilterBar>
-          <Input label="Problem holds" name="q" type="search" />
+          <Input label="Search problems" name="q" type="search" />
           {children}
         </FilterBar>
         {table}

@@ -12,7 +12,7 @@ interface Props {
 }
 
 /** The problem's text, unless every row has the same one. */
-function problemColumn(filters: Filters): Column<{ problem: Schemas["ProblemBrief"] }>[] {
+function problemColumn(filters: Filters): Column<Schemas["LabelRow"]>[] {
   if (filters.problem || filters.solution) return [];
   return [{ title: "Problem", cell: (row) => <Excerpt text={row.problem.text} />, className: "problem" }];
 }
@@ -44,7 +44,20 @@ export function SolutionTable({ filters, empty }: Props) {
       empty={empty}
       columns={[
         { title: "No.", cell: (row) => <LinkTo kind="solution" id={row.id} /> },
-        ...problemColumn(filters),
+        {
+          title: filters.problem ? "First step" : "Problem and first step",
+          className: "problem one-line",
+          cell: (row) => (
+            <>
+              {!filters.problem && (
+                <div className="muted small">
+                  <Excerpt text={row.problem.text} />
+                </div>
+              )}
+              <Excerpt text={row.first_step} />
+            </>
+          ),
+        },
         { title: "Answer", cell: (row) => <Answer text={row.answer} />, className: "answer" },
         { title: "Verdict", cell: (row) => words(row.verdict ?? "ungraded"), className: "nowrap" },
         { title: "Steps", cell: (row) => row.step_count, className: "number" },

@@ -1,7 +1,7 @@
 import { useSearchParams } from "react-router";
 import type { Generation, Statistics } from "../api/overview";
 import { BarChart, Charts } from "../charts";
-import { count, Figure, Figures, percent, Section } from "../ui";
+import { count, Empty, Figure, Figures, percent, Section } from "../ui";
 import { calendarOf, hours, ratedSteps, seriesOf, share, sum, titleOf, wrongSteps } from "./generations";
 
 export function LabelStatistics({ statistics: { generations, days } }: { statistics: Statistics }) {
@@ -49,7 +49,7 @@ function Totals({ generations }: { generations: Generation[] }) {
       <Figure
         label="Steps rated"
         value={count(steps)}
-        detail={`+1: ${good} · 0: ${neutral} · −1: ${wrong}`}
+        detail={`+1:\u00a0${good} · 0:\u00a0${neutral} · −1:\u00a0${wrong}`}
       />
       <Figure
         label="Pass rate"
@@ -65,12 +65,14 @@ function Totals({ generations }: { generations: Generation[] }) {
 
 function LabelsADay({ days, generations }: { days: Statistics["days"]; generations: (number | null)[] }) {
   const active = generations.filter((generation) => days.some((one) => one.generation === generation));
+  const calendar = calendarOf(days);
+  if (active.length === 0) return <Empty>Labels a day: none by people lately.</Empty>;
   return (
     <BarChart
       stacked
       title="Labels a day"
-      xLabel="Day"
-      rows={calendarOf(days)}
+      xLabel={`Day, ${calendar.at(-1)?.slice(0, 4)}`}
+      rows={calendar}
       category={(day) =>
         new Date(`${day}T00:00`).toLocaleDateString(undefined, { month: "short", day: "numeric" })
       }
@@ -104,7 +106,10 @@ function ByGeneration({ generations }: { generations: Generation[] }) {
   };
   const judged = { ...all, rows: generations.filter((one) => one.finished > 0), format: percent };
   return (
-    <Section title="By generation" intro="Ratings and pass rates leave out gold tasks and unfinished labels.">
+    <Section
+      title="By generation"
+      intro={`Ratings and pass rates leave out gold tasks and unfinished labels.${generations.some((one) => one.generation === -1) ? " “Scr.” is screening." : ""}`}
+    >
       <Charts>
         <BarChart {...all} title="Labels" series={[{ name: "Labels", value: (one) => one.labels }]} />
         <BarChart

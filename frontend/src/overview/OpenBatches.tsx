@@ -6,9 +6,14 @@ export function OpenBatches({ overview: { batches, pace, queue } }: { overview: 
   if (batches.length === 0) return null;
   const team =
     pace &&
-    `Over the last week: ${count(pace.people, "labeler")}, ${count(Math.round(pace.labels_a_day), "label")} a day, ${duration(pace.seconds_a_label)} a label. `;
+    `Over the last week: ${count(pace.people, "labeler")}, ${count(Math.round(pace.labels_a_day), "label")} a day, ${duration(pace.seconds_a_label)} a label.`;
   return (
-    <Section title="In the queue" intro={`${team ?? ""}${count(queue.leased)} being labeled now.`}>
+    <Section
+      title="In the queue"
+      intro={[team, queue.leased > 0 && `${count(queue.leased)} being labeled now.`]
+        .filter(Boolean)
+        .join(" ")}
+    >
       {batches.map((batch) => (
         <div key={batch.generation}>
           <div className="heading row">

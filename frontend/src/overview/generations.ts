@@ -7,7 +7,7 @@ const MOST_SERIES = 5;
 
 export function titleOf(generation: number | null): string {
   if (generation === null) return "None";
-  return generation === -1 ? "Screening" : String(generation);
+  return generation === -1 ? "Scr." : String(generation);
 }
 
 export function hours(value: number): string {

@@ -67,7 +67,7 @@ function AddByName() {
   return (
     <Section
       title="Add by name"
-      intro="A new name makes an account. One that came in by a lead's link gets its password reset, since that lead could know it: invite such a person instead."
+      intro="A new name makes a new account. If a lead invited this person to another project, adding them resets their password, which that lead could know. An invitation does not."
     >
       <Form
         submit="Add"

@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "react";
 import { NavLink, Outlet } from "react-router";
 import { covers } from "../api/session";
 import { useProject } from "./context";
@@ -8,10 +9,15 @@ import { SCREENS } from "./screens";
 export function Console() {
   const { slug, role } = useProject();
   const screens = SCREENS.filter((screen) => covers(role, screen.role));
+  const nav = useRef<HTMLElement>(null);
+  // On a narrow screen the links are one row that scrolls.
+  useEffect(() => {
+    nav.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+  }, []);
   if (screens.length === 0) return <NotFound />;
   return (
     <div className="console">
-      <nav className="console-nav" aria-label="Console">
+      <nav ref={nav} className="console-nav" aria-label="Console">
         {[...new Set(screens.map(({ group }) => group))].map((group) => (
           <div key={group}>
             <p className="muted small">{group}</p>
