@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
+from labeler.actions.batches import set_batch_state
 from labeler.actions.projects import create_project
 from labeler.actions.runs import mark_worker_alive
 from labeler.actions.standing import pause
@@ -48,8 +49,8 @@ def test_a_batch_is_expected_to_finish_after_those_before_it(project, lead_api, 
     for _ in range(4):
         label_next(labeler_api)
     Label.objects.update(created_at=timezone.now() - timedelta(days=2))  # two labels a day
-    project.batches.filter(generation=3).update(state=Batch.State.PAUSED)
-    project.batches.filter(generation=4).update(state=Batch.State.CLOSED)
+    set_batch_state(project.batches.get(generation=3), Batch.State.PAUSED)
+    set_batch_state(project.batches.get(generation=4), Batch.State.CLOSED)
 
     def days_until(moment):
         return moment and round((datetime.fromisoformat(moment) - timezone.now()) / timedelta(days=1), 1)

@@ -1,0 +1,189 @@
+"""Every route in the URL table, against every kind of caller.
+
+The table below says who should get in, from the roles' definitions in docs/team.md. It is not read from
+the views. A new route fails `test_the_table_has_every_route` until someone has decided who may use it.
+"""
+
+import re
+from copy import deepcopy
+from http import HTTPStatus
+
+import pytest
+from django.db import transaction
+from rest_framework.test import APIClient
+
+from labeler.actions.projects import create_project
+from tests.support.busy_project import BusyProject
+from tests.support.factories import make_user
+from tests.support.routes import address, all_routes
+
+ADMINS = {"admin"}
+LEADS = ADMINS | {"lead"}
+MEMBERS = LEADS | {"labeler", "colleague"}
+SIGNED_IN = MEMBERS | {"other_labeler", "other_lead", "stranger"}
+ANYONE = SIGNED_IN | {"anonymous"}
+OWNER = {"labeler"}  # of the assignment or the account that an address names
+
+
+def under(prefix, callers, text):
+    """Each line of `text` is some methods, and then a path."""
+    lines = map(str.split, text.strip().splitlines())
+    return {f"{method} {prefix}{path}": callers for *methods, path in lines for method in methods}
+
+
+API, PROJECT = "/api/v1/", "/api/v1/projects/{slug}/"
+ALLOWED = {
+    **under("/", ANYONE, "GET healthz \n GET healthz/ready \n GET sign-in"),
+    **under("/", SIGNED_IN, "GET projects/math/overview"),
+    **under(API, ANYONE, "POST sign-in \n POST sign-in/invitation \n POST sign-in/join"),
+    **under(API, SIGNED_IN, "GET schema \n GET me \n PUT me/password \n POST sign-out"),
+    **under(API, ADMINS, "GET audit \n POST projects \n GET POST users \n PATCH users/{pk}"),
+    **under(f"{API}users/{{pk}}/", OWNER | LEADS, "POST reset \n GET POST tokens \n DELETE tokens/{token}"),
+    **under(f"{API}assignments/{{pk}}/", OWNER, "GET PUT label \n PUT DELETE lease \n POST candidates"),
+    **under(PROJECT, MEMBERS, "POST next \n GET guide \n GET history \n GET standing"),
+    # A lead reads everything in the project, and runs its data and its team.
+    **under(
+        PROJECT,
+        LEADS,
+        """
+        GET audit
+        GET automation
+        GET batches
+        GET batches/{generation}/picks
+        GET evidence
+        GET export
+        GET export/{format}
+        GET export/{format}/card
+        GET export/{format}/count
+        GET generator
+        GET generator/samples
+        GET POST gold
+        GET gold/suggestions
+        GET PUT DELETE gold/{pk}
+        PUT guide
+        GET POST invitations
+        DELETE invitations/{pk}
+        GET labels
+        GET labels/{pk}
+        GET language-models
+        GET models
+        GET models/{pk}
+        GET models/{pk}/checkpoint
+        POST models/{pk}/evaluate
+        POST models/{pk}/score
+        GET models/{pk}/solution
+        GET overview
+        GET people
+        PATCH DELETE people/{pk}
+        GET problems
+        GET problems/{pk}
+        GET review
+        GET review/{pk}
+        POST review/{pk}/dismiss
+        POST review/{pk}/final
+        PATCH review/problems/{pk}
+        PATCH review/solutions/{pk}
+        GET round-estimate
+        GET runs
+        GET runs/{pk}
+        POST runs/{pk}/cancel
+        DELETE set-asides/{pk}
+        GET PATCH settings
+        GET solutions
+        GET solutions/{pk}
+        GET statistics
+        GET status
+        GET team
+        GET team/agreement
+        GET team/hours.csv
+        GET team/{pk}
+        POST team/{pk}/set-asides
+        POST team/{pk}/standing
+        POST uploads
+        POST uploads/{key}/gold
+        POST uploads/{key}/import
+        GET uploads/{key}/preview
+        """,
+    ),
+    # An admin decides what is labeled, and starts whatever makes a model, reads a path or calls a URL.
+    **under(
+        PROJECT,
+        ADMINS,
+        """
+        PATCH automation
+        POST batch-preview
+        POST batches
+        PATCH batches/{generation}
+        POST generator/samples
+        POST language-models
+        POST models/bring
+        POST models/train
+        POST models/{pk}/activate
+        POST models/{pk}/teach
+        POST people
+        POST rounds
+        """,
+    ),
+}
+
+# For routes that check their body before they look their row up.
+BODIES = {
+    f"POST {PROJECT}team/{{pk}}/set-asides": {"since": "2024-01-01T00:00Z"},
+    f"POST {PROJECT}team/{{pk}}/standing": {"action": "pause"},
+}
+
+REFUSALS = {HTTPStatus.FOUND, HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND}
+
+
+@pytest.fixture
+def busy(project, settings, tmp_path):
+    settings.STEPMARK_HOME = tmp_path
+    return BusyProject(project)
+
+
+def statuses_for(user, routes, busy, slug=None):
+    """Call each route with a real session, and undo what the call did."""
+    client = APIClient()
+    if user:
+        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    cookies, statuses = client.cookies, {}
+    for route in routes:
+        client.cookies = deepcopy(cookies)  # one of the routes signs out
+        call = getattr(client, route.split()[0].lower())
+        with transaction.atomic():
+            statuses[route] = call(address(route, busy, slug), BODIES.get(route), format="json").status_code
+            transaction.set_rollback(True)
+    return statuses
+
+
+def test_the_table_has_every_route():
+    assert set(all_routes()) == set(ALLOWED)
+
+
+@pytest.mark.parametrize("caller", sorted(ANYONE))
+def test_each_route_lets_in_exactly_whom_it_should(busy, caller):
+    physics = create_project("physics")
+    user = {
+        "anonymous": None,
+        "stranger": make_user(),
+        "other_labeler": make_user(physics),
+        "other_lead": make_user(physics, "lead"),
+        "labeler": busy.labeler,
+        "colleague": busy.colleague,
+        "lead": busy.lead,
+        "admin": make_user(role="admin"),
+    }[caller]
+    statuses = statuses_for(user, all_routes(), busy)
+    wrong = {route: got for route, got in statuses.items() if (got in REFUSALS) == (caller in ALLOWED[route])}
+    assert wrong == {}
+    if caller not in MEMBERS:  # who must not learn whether the project exists
+        answers = {got for route, got in statuses.items() if "{slug}" in route}
+        assert answers == {HTTPStatus.NOT_FOUND if user else HTTPStatus.UNAUTHORIZED}
+
+
+def test_no_row_is_reached_through_another_projects_address(busy):
+    admin = make_user(role="admin")
+    create_project("physics")
+    routes = [route for route in all_routes() if re.search(r"\{slug\}.*\{(?!format)", route)]
+    statuses = statuses_for(admin, routes, busy, "physics")
+    assert {route: got for route, got in statuses.items() if got != HTTPStatus.NOT_FOUND} == {}
