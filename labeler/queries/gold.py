@@ -11,6 +11,7 @@ from labeler.queries.gold_answers import answers_to, served_as_gold
 
 PAGE = 50
 SUGGESTIONS = 10
+SEARCHED = 500  # the latest labels, for suggestions
 
 
 @dataclass
@@ -54,7 +55,9 @@ def suggestions(project: Project) -> list[Label]:
     """The latest labels that a lead gave or that a second person bears out."""
     others = Label.objects.finished().filter(solution=OuterRef("solution")).exclude(pk=OuterRef("pk"))
     borne_out = Q(source=Label.Source.REVIEW) | Exists(others.exclude(source=Label.Source.MODEL))
-    labels = project.labels.resolved().filter(borne_out, solution__task__gold=None)
+    recent = list(project.labels.order_by("-pk").values_list("solution", flat=True)[:SEARCHED])
+    is_gold = Exists(Gold.objects.filter(task__solution=OuterRef("solution")))
+    labels = project.labels.resolved().filter(borne_out, ~is_gold, solution__in=recent)
     return list(labels.select_related("problem").order_by("-pk")[:SUGGESTIONS])
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, QuerySet
 
 from activelearn.gold import agrees
-from labeler.models import Assignment, Gold, Label, Project, Standing, Task, User
+from labeler.models import Assignment, Gold, Project, Standing, Task, User
 
 
 class Answer(NamedTuple):
@@ -30,7 +30,9 @@ def served_as_gold(project: Project) -> QuerySet[Assignment]:
 
 def gold_assignments(project: Project) -> QuerySet[Assignment]:
     """Those of gold that is still live. Retired gold counts neither for nor against anyone."""
-    return served_as_gold(project).filter(task__gold__in=project.gold.live())
+    # Not a subquery: before PostgreSQL has statistics on new gold, the one wide join takes seconds.
+    live = list(project.gold.live().values_list("task", flat=True))
+    return served_as_gold(project).filter(task__in=live)
 
 
 def counted_assignments(standing: Standing, purpose: Assignment.Purpose) -> QuerySet[Assignment]:
@@ -42,9 +44,12 @@ def counted_assignments(standing: Standing, purpose: Assignment.Purpose) -> Quer
 
 def answers_to(assignments: QuerySet[Assignment]) -> list[Answer]:
     """In the order served. They are marked afresh each time, so mending gold mends every figure."""
-    labels = Label.objects.current().filter(assignment__in=assignments).order_by("assignment")
-    rows = labels.values_list("pk", *Answer._fields[1:-1], "assignment__task__gold__first_errors")
-    return [Answer(*row) for row in rows]
+    of_label = [f"labels__{name}" for name in ("pk", *Answer._fields[1:-1])]
+    answered = assignments.filter(labels__is_current=True).order_by("pk")
+    rows = list(answered.values_list("task", *of_label))
+    gold = Gold.objects.filter(task__in={task for task, *_ in rows})
+    first_errors = dict(gold.values_list("task", "first_errors"))
+    return [Answer._make([*said, first_errors[task]]) for task, *said in rows]
 
 
 def unseen_gold(project: Project, user: User) -> QuerySet[Gold]:

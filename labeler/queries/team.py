@@ -116,7 +116,7 @@ def record_of(project: Project, user: User) -> Record:
     return Record(
         person,
         answers=person.answers[::-1][:LISTED],
-        too_fast=list(too_fast.order_by("-pk")[:LISTED]),
+        too_fast=list(too_fast.order_by("-created_at")[:LISTED]),
         weeks=weeks(project, user)[::-1],
         set_asides=list(set_asides_of(project).filter(user=user)),
     )

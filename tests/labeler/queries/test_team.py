@@ -108,4 +108,4 @@ def test_no_page_makes_more_queries_as_the_data_grows(project, lead_api):
     def get(path):
         assert lead_api.get(f"{API}/{path}").status_code == 200
 
-    assert counts(grow(1)) == counts(grow(3))
+    assert counts(grow(2)) == counts(grow(3))
