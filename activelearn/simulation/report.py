@@ -1,0 +1,110 @@
+"""What a study found: every point of every run, and the figures that sum them up."""
+
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+
+import numpy as np
+from msgspec import Struct
+
+from activelearn.metrics import Estimate
+from activelearn.simulation.efficiency import efficiency, mean_difference
+from activelearn.simulation.exam import Measure
+from activelearn.simulation.trial import Point, Supervision
+
+UNIFORM = "uniform"
+ORMS = {
+    Supervision.TEACHER_OUTCOME: "ORM on teacher outcomes",
+    Supervision.FINAL_ANSWER: "ORM on final answers",
+}
+MAJORITY = "majority vote"
+
+# An arm's points, by seed and then by size.
+Runs = list[list[Point]]
+
+
+class Efficiency(Struct):
+    """Label efficiency over uniform, with cost counted in two ways. None where the curves cannot tell."""
+
+    solutions: Estimate | None
+    steps: Estimate | None
+
+
+class Report(Struct):
+    """`margins` are the uniform PRM's lead in best-of-N, at the largest N and the most labels."""
+
+    margins: dict[str, Estimate | None]
+    efficiency: dict[Measure, dict[str, Efficiency]]
+    majority: list[dict[int, float]]
+    runs: dict[str, Runs]
+
+
+def sum_up(runs: dict[str, Runs], majority: list[dict[int, float]]) -> Report:
+    measures = [one for one in Measure if all(one in run[0].quality for run in runs[UNIFORM])]
+    efficiencies = {
+        measure: {
+            name: compare(runs[UNIFORM], runs[name], measure) for name in selecting(runs) if name != UNIFORM
+        }
+        for measure in measures
+    }
+    margins = {}
+    if Measure.BEST_OF_N in measures:
+        rivals = {MAJORITY: np.array([curve[max(curve)] for curve in majority])}
+        rivals |= {
+            name: qualities(runs[name], Measure.BEST_OF_N)[:, -1] for name in ORMS.values() if name in runs
+        }
+        prm = qualities(runs[UNIFORM], Measure.BEST_OF_N)[:, -1]
+        margins = {name: mean_difference(prm, rival) for name, rival in rivals.items()}
+    return Report(margins, efficiencies, majority, runs)
+
+
+def compare(baseline: Runs, arm: Runs, measure: Measure) -> Efficiency:
+    """Compare two arms from their second points on: at the first, no model has selected anything."""
+
+    def by(cost: Callable[[Point], int]) -> Estimate | None:
+        one, other = (
+            [[(cost(point), point.quality[measure]) for point in run[1:]] for run in runs]
+            for runs in (baseline, arm)
+        )
+        return efficiency(one, other)
+
+    return Efficiency(by(attrgetter("labels")), by(attrgetter("steps_read")))
+
+
+def selecting(runs: dict[str, Runs]) -> list[str]:
+    """Name the arms that train a PRM."""
+    return [name for name in runs if name not in ORMS.values()]
+
+
+def qualities(runs: Runs, measure: Measure) -> np.typing.NDArray[np.float64]:
+    return np.array([[point.quality[measure] for point in run] for run in runs])
+
+
+def summary(report: Report) -> Iterator[str]:
+    """Put the figures as Markdown tables, which also read well in a terminal."""
+    for rival, margin in report.margins.items():
+        yield f"The PRM's lead over {rival}, in points: {_with_interval(margin, 100, '.1f')}"
+    sizes = [f"{point.labels:,}" for point in report.runs[UNIFORM][0]]
+    for measure, efficiencies in report.efficiency.items():
+        rows = [[f"{measure}, % by labels", *sizes, "Efficiency in solutions", "in steps read"]]
+        for name in report.runs if measure is Measure.BEST_OF_N else selecting(report.runs):
+            shifts = ["", ""]
+            if one := efficiencies.get(name):
+                shifts = [_with_interval(shift, 1, ".2f") for shift in (one.solutions, one.steps)]
+            rows.append(
+                [name, *(f"{100 * x:.1f}" for x in qualities(report.runs[name], measure).mean(0)), *shifts]
+            )
+        yield ""
+        yield from _table(rows)
+
+
+def _with_interval(estimate: Estimate | None, scale: float, style: str) -> str:
+    if estimate is None:
+        return "cannot tell"
+    value, low, high = (format(scale * x, style) for x in (estimate.value, estimate.low, estimate.high))
+    return f"{value} ({low} to {high})"
+
+
+def _table(rows: list[list[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in (rows[0], ["-" * width for width in widths], *rows[1:]):
+        yield f"| {' | '.join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))} |"

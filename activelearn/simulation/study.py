@@ -1,0 +1,69 @@
+"""The experiment: every arm on every seed, written to a folder."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import msgspec
+
+from activelearn.errors import UserError
+from activelearn.progress import Progress
+from activelearn.selection import STRATEGIES
+from activelearn.simulation.cases import Cases
+from activelearn.simulation.design import Design
+from activelearn.simulation.plots import draw_plots
+from activelearn.simulation.report import ORMS, UNIFORM, Report, Runs, sum_up
+from activelearn.simulation.trial import Arm, Learner, Trial
+
+REPORT_FILE = "study.json"
+
+
+def arms_of(design: Design) -> dict[str, Arm]:
+    """Give the baseline, and each strategy with a selector trained once and with one that is retrained."""
+    selecting = {
+        f"{name}, {'retrained' if retrains else 'once'}": Arm(STRATEGIES[name], retrains, design.selection)
+        for name in design.strategies
+        for retrains in (False, True)
+    }
+    return {UNIFORM: Arm(), **selecting, **{name: Arm(supervision=kind) for kind, name in ORMS.items()}}
+
+
+def run_study(
+    design: Design,
+    arms: dict[str, Arm],
+    draw: Callable[[int], Cases],
+    learner: Learner,
+    folder: Path,
+    progress: Progress,
+) -> Report:
+    """Run the trials. The JSON is written after each seed, so a study that is stopped leaves what it has."""
+    trials = [Trial(seed, draw(seed), learner, design.sizes) for seed in design.seeds]
+    if not all(trial.exam.sizes for trial in trials):
+        progress.log("Best-of-N and ORMs are left out: they need several graded solutions of each problem.")
+        arms = {name: arm for name, arm in arms.items() if name not in ORMS.values()}
+    runs: dict[str, Runs] = {name: [] for name in arms}
+    majority = []
+    progress.stage("Labeling, training and testing", len(trials) * len(arms) * len(design.sizes))
+    while trials:
+        trial = trials.pop(0)  # and so let go of the model that the one before holds
+        _run_trial(trial, arms.items(), runs, progress)
+        majority.append(trial.exam.majority())
+        report = sum_up(runs, majority)
+        content = msgspec.json.encode({"design": design, **msgspec.structs.asdict(report)}, enc_hook=str)
+        (folder / REPORT_FILE).write_bytes(content)
+    draw_plots(report, folder)
+    return report
+
+
+def _run_trial(
+    trial: Trial, arms: Iterable[tuple[str, Arm]], runs: dict[str, Runs], progress: Progress
+) -> None:
+    if not trial.first.point.quality:
+        raise UserError(
+            f"Seed {trial.seed}'s test set cannot judge a model: it needs both right and wrong steps. "
+            "Give a larger pool."
+        )
+    for name, arm in arms:
+        runs[name].append([])
+        for point in arm.run(trial):
+            runs[name][-1].append(point)
+            progress.advance()

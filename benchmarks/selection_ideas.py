@@ -1,0 +1,237 @@
+"""Ways to select that the product does not offer as strategies, tried on the experiment's task.
+
+    stepmark simulate -o FOLDER
+    python -m benchmarks.selection_ideas FOLDER [IDEA ...]
+
+Each runs on that study's seeds, with its base model, and is compared with its uniform arm.
+"""
+
+import argparse
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import product
+from pathlib import Path
+from typing import cast
+
+import msgspec
+import numpy as np
+import torch
+from transformers import AutoModelForCausalLM
+
+from activelearn.isolation import to_path
+from activelearn.metrics.drawing import Floats
+from activelearn.models import RewardModel
+from activelearn.models.classifier import head_of
+from activelearn.models.frozen import fit_logistic
+from activelearn.models.loop import fit
+from activelearn.models.packing import logits_at
+from activelearn.models.supervision import encode_examples, summed_loss
+from activelearn.progress import SILENT
+from activelearn.selection import Settings
+from activelearn.selection.strategies import convincing_wrong, uncertainty
+from activelearn.simulation.cases import Case, draw_cases, texts_of
+from activelearn.simulation.design import Design, Task
+from activelearn.simulation.job import fine_tuning, task_base
+from activelearn.simulation.report import UNIFORM, Report, Runs, sum_up, summary
+from activelearn.simulation.study import REPORT_FILE
+from activelearn.simulation.trial import Arm, Point, Student, Trial
+from activelearn.targets import process_examples
+
+HEADS = 8
+SHORTLIST_TIMES = 3
+LARGER_POOL_TIMES = 3
+LARGER_POOL = "larger pool"
+PER_PASS = 128
+
+
+class Study(msgspec.Struct):
+    design: Design
+    majority: list[dict[int, float]]
+    runs: dict[str, Runs]
+
+
+class Surprise(Arm):
+    """Pick where the score is furthest from the verdict: doubted right answers too."""
+
+    def pick(self, selector: Student, labeled: list[int], size: int) -> list[int]:
+        pool = selector.pool
+        surprise = np.where(pool.is_wrong, pool.scores, 1 - pool.scores)
+        return self.select(selector.trial, replace(pool, doubts=surprise), labeled, size)
+
+
+class FreeSelector(Arm):
+    """As in the paper: the selector is a well-trained model, and the labels that it took are not counted."""
+
+    def pick(self, selector: Student, labeled: list[int], size: int) -> list[int]:
+        return super().pick(well_trained(selector.trial), labeled, size)
+
+
+class Heads(Arm):
+    """After ActPRM: pick where heads on one backbone, each fitted to resampled labels, differ most."""
+
+    def pick(self, selector: Student, labeled: list[int], size: int) -> list[int]:
+        cases, rng = selector.trial.cases, np.random.default_rng(selector.trial.seed)
+        states = step_states(selector, cases)
+        known = torch.cat([states[row][: len(cases[row].ratings)] for row in labeled])
+        wrong = torch.tensor([float(rating == -1) for row in labeled for rating in cases[row].ratings])
+        resamples = torch.as_tensor(rng.integers(len(known), size=(HEADS, len(known))))
+        weights, biases = zip(*(fit_logistic(known[drawn], wrong[drawn]) for drawn in resamples), strict=True)
+        chances = (torch.cat(states) @ torch.stack(weights).T + torch.stack(biases)).sigmoid().numpy()
+        starts = np.cumsum([len(steps) for steps in states])[:-1]
+        by_solution = zip(np.split(chances.mean(1), starts), np.split(chances.std(1), starts), strict=True)
+        spreads = [spread[: np.append(mean > 0.5, True).argmax() + 1].max() for mean, spread in by_solution]
+        return self.select(selector.trial, replace(selector.pool, doubts=np.array(spreads)), labeled, size)
+
+
+class Diverse(Arm):
+    """Thin a longer list of the strategy's picks to those whose states lie furthest apart."""
+
+    def pick(self, selector: Student, labeled: list[int], size: int) -> list[int]:
+        rows = labeled + super().pick(selector, labeled, size * SHORTLIST_TIMES)
+        states = step_states(selector, [selector.trial.cases[row] for row in rows])
+        points = torch.stack([steps.mean(0) for steps in states])
+        distances, picked = torch.cdist(points, points), []
+        nearest = distances[: len(labeled)].min(0).values
+        for _ in range(size):
+            furthest = int(nearest.argmax())
+            picked.append(rows[furthest])
+            nearest = nearest.minimum(distances[furthest])
+            nearest[furthest] = -1
+        return picked
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reweighted(Arm):
+    """Draw convincing wrong answers at random, and weigh each label by the inverse of its chance."""
+
+    base: Path
+    design: Design
+    weights: dict[tuple[int, int], float]
+
+    def pick(self, selector: Student, labeled: list[int], size: int) -> list[int]:
+        pool, seed = selector.pool[~np.isin(selector.pool.ids, labeled)], selector.trial.seed
+        appeal, share = pool.scores * pool.is_wrong, self.settings.wrong_share
+        chances = share * appeal / appeal.sum() + (1 - share) / len(pool)
+        drawn = np.random.default_rng([seed, size]).choice(len(pool), size, replace=False, p=chances)
+        self.weights.update({(seed, pool.ids[at]): 1 / (len(pool) * chances[at]) for at in drawn})
+        return list(map(int, pool.ids[drawn]))
+
+    def train(self, trial: Trial, rows: list[int]) -> Student:
+        model, trees = RewardModel.from_base(self.base), []
+        for row in rows:
+            case = trial.cases[row]
+            [tree] = encode_examples(model, process_examples([(case.problem, case.label)]))
+            tree.rows[0].shares *= self.weights.get((trial.seed, row), 1)
+            trees.append(tree)
+        # As `train` does, the head begins at each class's share.
+        counts = torch.as_tensor(sum(tree.rows[0].shares.sum(0) for tree in trees)) + 1
+        head_of(model.network).bias.data = (counts / counts.sum()).log()
+        fit(
+            model.network,
+            summed_loss,
+            trees,
+            [],
+            msgspec.structs.replace(self.design.training, seed=trial.seed),
+        )
+        return Student(trial, rows, model)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColdStart(Arm):
+    """Select with no PRM at all: by the `base` model's likelihood or, without one, at random."""
+
+    base: Path | None
+
+    def begin(self, trial: Trial) -> Student:
+        return trial.train(self.pick(trial.first, [], trial.sizes[0]))
+
+    def pick(self, selector: Student, labeled: list[int], size: int) -> list[int]:
+        pool = selector.trial.pool()
+        if self.base:
+            pool = replace(pool, scores=likelihoods(self.base, selector.trial))
+        return self.select(selector.trial, pool, labeled, size)
+
+
+@lru_cache(maxsize=1)
+def well_trained(trial: Trial) -> Student:
+    return trial.train(Arm().select(trial, trial.pool(), [], trial.sizes[-1]))
+
+
+@torch.no_grad()
+def step_states(student: Student, cases: list[Case]) -> list[torch.Tensor]:
+    """Give what the model's head reads at each step of each solution, at about unit length."""
+    model, states = cast(RewardModel, student.model), []
+    encoded = model.encoder.encode(texts_of(cases))
+    with head_of(model.network).register_forward_hook(lambda head, given, output: given[0]):
+        for start in range(0, len(encoded), PER_PASS):
+            some = encoded[start : start + PER_PASS]
+            states.append(
+                logits_at(model.network, [one.tokens for one in some], [one.ends[1:] for one in some])
+            )
+    return list((torch.cat(states) / states[0].shape[1] ** 0.5).split([len(case.steps) for case in cases]))
+
+
+@lru_cache(maxsize=1)
+@torch.no_grad()
+def likelihoods(base: Path, trial: Trial) -> Floats:
+    """Score each solution by its least likely step, a step's likelihood being the mean over its tokens."""
+    network, scores = AutoModelForCausalLM.from_pretrained(base), []
+    encoded = cast(RewardModel, trial.first.model).encoder.encode(texts_of(trial.cases))
+    for start in range(0, len(encoded), PER_PASS):
+        some = encoded[start : start + PER_PASS]
+        tokens = torch.nn.utils.rnn.pad_sequence([torch.as_tensor(one.tokens).long() for one in some], True)
+        logs = network(tokens).logits.log_softmax(-1)[:, :-1].gather(2, tokens[:, 1:, None])[..., 0].numpy()
+        scores += [
+            (np.diff(np.append(0, row.cumsum())[one.ends]) / np.diff(one.ends)).min()
+            for one, row in zip(some, logs, strict=True)
+        ]
+    return np.exp(scores)
+
+
+def ideas(base: Path, design: Design) -> dict[str, Arm]:
+    return {
+        "free selector": FreeSelector(convincing_wrong),
+        "per minute": Arm(uncertainty, True, Settings(per_minute=True)),
+        LARGER_POOL: Arm(uncertainty, True),
+        "surprise": Surprise(uncertainty, True),
+        "heads": Heads(uncertainty, True),
+        "diversity": Diverse(uncertainty, True),
+        "reweighting": Reweighted(base=base, design=design, weights={}, retrains=True),
+        "cold start by likelihood": ColdStart(convincing_wrong, base=base),
+        "cold start at random": ColdStart(convincing_wrong, base=None),
+    }
+
+
+def try_ideas(folder: Path, names: list[str], seeds: int | None) -> Report:
+    """Run the ideas on the study's first `seeds` seeds. Finished runs are kept in the folder."""
+    study = msgspec.json.decode((folder / REPORT_FILE).read_bytes(), type=Study, dec_hook=to_path)
+    design, task = study.design, cast(Task, study.design.source)
+    base = task_base(task, folder, SILENT)
+    arms, learner = ideas(base, design), fine_tuning(base, design.training)
+    runs: dict[str, Runs] = {UNIFORM: study.runs[UNIFORM][:seeds]}
+
+    @lru_cache(maxsize=2)
+    def trial(seed: int, times: int) -> Trial:
+        cases = draw_cases(seed, task.pool_problems * times, task.test_problems)
+        return Trial(seed, cases, learner, design.sizes)
+
+    for seed, name in product(design.seeds[:seeds], names or arms):
+        kept = folder / f"idea {name} {seed}.json"
+        if not kept.exists():
+            points = arms[name].run(trial(seed, LARGER_POOL_TIMES if name == LARGER_POOL else 1))
+            kept.write_bytes(msgspec.json.encode(list(points)))
+        runs.setdefault(name, []).append(msgspec.json.decode(kept.read_bytes(), type=list[Point]))
+    return sum_up(runs, study.majority[:seeds])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("ideas", nargs="*")
+    parser.add_argument("--seeds", type=int, help="how many of the study's seeds to use; default: all")
+    options = parser.parse_args()
+    print(*summary(try_ideas(options.folder, options.ideas, options.seeds)), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

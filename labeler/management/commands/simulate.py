@@ -1,0 +1,103 @@
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.core.management import CommandParser
+
+from activelearn.errors import UserError
+from activelearn.formats import ReadOptions, parse_field_map
+from activelearn.isolation import call_isolated
+from activelearn.selection import STRATEGIES, Settings
+from activelearn.simulation.design import QUICK, Design, OwnPool, StudyRequest
+from activelearn.simulation.report import UNIFORM, Report, summary
+from activelearn.training_settings import TrainingSettings, changed_settings
+from labeler.management.arguments import count
+from labeler.management.base import StepmarkCommand
+from labeler.management.terminal import ProgressBar
+from labeler.models.projects import DEFAULT_BASE_MODEL
+
+SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
+FOR_OWN_POOL = ("map", "teacher", "base", "frozen_layers")
+
+
+class Command(StepmarkCommand):
+    help = "Measure what each strategy saves, with an oracle as the labeler. Writes JSON and plots."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add(
+            "-o",
+            "--output",
+            type=Path,
+            default=Path("simulation"),
+            metavar="FOLDER",
+            help="default: simulation",
+        )
+        add("--quick", action="store_true", help="check that it runs; the models are too weak to learn from")
+        add("--seeds", type=count, metavar="K", help="default: 1 2 3 4 5", **SEVERAL)
+        add(
+            "--sizes",
+            type=count,
+            metavar="N",
+            help="numbers of labels; default: 50 100 200 400",
+            **SEVERAL,
+        )
+        add("--strategies", choices=[name for name in STRATEGIES if name != UNIFORM], **SEVERAL)
+        add(
+            "--selection", default="{}", metavar="JSON", help='such as {"wrong_share": 1, "per_minute": true}'
+        )
+        add("--set", default=[], metavar="KEY=VALUE", help="training settings", **SEVERAL)
+        add = parser.add_argument_group("on your own pool, in place of the made-up task").add_argument
+        add(
+            "--pool",
+            type=Path,
+            metavar="FILE",
+            help="any file that `import` reads; its labels are the oracle",
+        )
+        add("--map", metavar="FIELD=PATH", help="as for `import`", **SEVERAL)
+        add(
+            "--teacher", metavar="MODEL", help="a Stepmark PRM's folder or hub name, to be the oracle instead"
+        )
+        add("--base", metavar="MODEL", help=f"the model to fine-tune; default: {DEFAULT_BASE_MODEL}")
+        add(
+            "--frozen-layers", type=count, metavar="N", help="train only a head, on the base's first N layers"
+        )
+
+    def run(self, **options: Any) -> None:
+        design, folder = _design(options), options["output"]
+        folder.mkdir(parents=True, exist_ok=True)
+        request = StudyRequest(design, folder.resolve(), settings.STEPMARK_TRUST_REMOTE_CODE)
+        with ProgressBar() as progress:
+            report = call_isolated("activelearn.simulation.job:simulate", request, Report, progress)
+        self.stdout.write("\n".join(summary(report)).strip())
+        self.stderr.write(f"Every point is in {folder / 'study.json'}, and the plots are beside it.")
+
+
+def _design(options: dict[str, Any]) -> Design:
+    design = QUICK if options["quick"] else Design()
+    given = {name: options[name] for name in ("seeds", "sizes", "strategies") if options[name]}
+    if options["pool"]:
+        given |= {"source": _own_pool(options), "training": TrainingSettings()}
+    elif unused := [name for name in FOR_OWN_POOL if options[name]]:
+        raise UserError(
+            f"--{unused[0].replace('_', '-')} is for a pool of your own. Give it with --pool FILE."
+        )
+    changes = {key: value for key, _, value in (pair.partition("=") for pair in options["set"])}
+    given["training"] = changed_settings(given.get("training", design.training), changes)
+    try:
+        given["selection"] = msgspec.json.decode(options["selection"], type=Settings)
+    except msgspec.DecodeError as error:
+        raise UserError(f"--selection is wrong. {str(error).replace('$.', '')}.") from None
+    return Design(**msgspec.structs.asdict(design) | given)
+
+
+def _own_pool(options: dict[str, Any]) -> OwnPool:
+    return OwnPool(
+        path=options["pool"].resolve(strict=True),
+        read=ReadOptions(fields=parse_field_map(options["map"] or [])),
+        base=options["base"] or DEFAULT_BASE_MODEL,
+        teacher=options["teacher"],
+        frozen_layers=options["frozen_layers"],
+    )
