@@ -5,10 +5,12 @@ from typing import Any
 
 from django.db import transaction
 
+from labeler.actions.audit import audit
 from labeler.actions.batches import NothingToPick, lock_project, open_batch
 from labeler.actions.rounds import RoundRequest, start_round
 from labeler.errors import Conflict
 from labeler.models import Automation, Project
+from labeler.models.audit import Actor, System
 from labeler.queries.automation import automation_of, labels_since_last_round, next_batch_size
 from labeler.queries.draws import BatchRequest
 
@@ -16,12 +18,15 @@ from labeler.queries.draws import BatchRequest
 LOW_WATER = 0.25
 
 
-def change_automation(project: Project, **settings: Any) -> None:
+@transaction.atomic
+def change_automation(project: Project, by: Actor = System.COMMAND_LINE, **settings: Any) -> None:
     automation = automation_of(project)
     for key, value in settings.items():
         setattr(automation, key, value)
     automation.full_clean()
     automation.save()
+    changes = ", ".join(f"{key}={value}" for key, value in settings.items())
+    audit(by, "settings_changed", project, detail=f"automatic mode: {changes}")
 
 
 def advance_automatic_projects() -> None:

@@ -114,7 +114,7 @@ class AutomationView(ProjectView):
 
     @extend_schema(request=AutomationSettings, responses=AutomationState)
     def patch(self, request: Request) -> Response:
-        change_automation(self.project, **parse(AutomationSettings, request.data, partial=True))
+        change_automation(self.project, self.user, **parse(AutomationSettings, request.data, partial=True))
         return self.get(request)
 
 

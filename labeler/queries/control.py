@@ -20,12 +20,7 @@ def control_labels(project: Project) -> QuerySet[Label]:
 def rated_steps(labels: list[Label], new: Model, current: Model) -> list[list[RatedStep]]:
     """The rated steps of each label whose steps both models have scored."""
     solutions = [label.solution_id for label in labels]
-    by_new, by_current = (
-        dict(
-            model.scores.filter(solution__in=solutions, steps__isnull=False).values_list("solution", "steps")
-        )
-        for model in (new, current)
-    )
+    by_new, by_current = _probabilities(new, solutions), _probabilities(current, solutions)
     return [
         [
             RatedStep(label.problem_id, rating == -1, new_step[0], current_step[0])
@@ -37,3 +32,8 @@ def rated_steps(labels: list[Label], new: Model, current: Model) -> list[list[Ra
         for label in labels
         if (pk := label.solution_id) in by_new and pk in by_current
     ]
+
+
+def _probabilities(model: Model, solutions: list[int | None]) -> dict[int | None, list[list[float]]]:
+    rows = model.scores.filter(solution__in=solutions).values_list("solution", "steps")
+    return {solution: steps for solution, steps in rows if steps}

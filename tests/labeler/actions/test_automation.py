@@ -4,7 +4,7 @@ from labeler.actions import runs
 from labeler.actions.automation import advance_automatic_projects, change_automation
 from labeler.actions.batches import set_batch_state
 from labeler.actions.projects import change_settings
-from labeler.models import Run, Task
+from labeler.models import AuditEntry, Run, Task
 from tests.support.factories import make_solution
 from tests.support.scripted import label_all
 
@@ -81,4 +81,5 @@ def test_the_api_shows_what_is_spent_and_refuses_nonsense(automatic, admin_api):
     label(admin_api, 3)
     state = admin_api.patch("/api/v1/projects/math/automation", {"label_budget": 50}).json()
     assert (state["settings"]["label_budget"], state["spent"], state["promised"]) == (50, 3, 5)
+    assert AuditEntry.objects.get(actor=admin_api.user).detail == "automatic mode: label_budget=50"
     assert admin_api.patch("/api/v1/projects/math/automation", {"batch_size": 0}).status_code == 400
