@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from django.db.models import Count, OuterRef, Q, Subquery, Sum
 from django.db.models.functions import TruncDate
 
+from activelearn.formats.entries import UNKNOWN_TIME
 from activelearn.records import FINISHED, Verdict
 from labeler.models import Label, Project
 
@@ -69,8 +70,9 @@ def generations_of(project: Project) -> list[Generation]:
 
 
 def labels_by_day(project: Project, zone: tzinfo) -> list[Day]:
-    """The 30 days that end with the latest label, without models' labels and without empty days."""
-    labels = project.labels.kept().exclude(source=Label.Source.MODEL)
+    """The 30 days that end with the latest label, without empty days, or models' or undated labels."""
+    undated = datetime.fromisoformat(UNKNOWN_TIME).replace(tzinfo=UTC)
+    labels = project.labels.kept().exclude(source=Label.Source.MODEL).filter(created_at__gt=undated)
     latest = labels.order_by("-created_at").values_list("created_at", flat=True).first()
     if latest is None:
         return []

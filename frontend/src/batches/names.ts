@@ -5,9 +5,12 @@ export const STRATEGIES: Record<NonNullable<BatchRequest["strategy"]>, { title: 
     title: "Convincing wrong answers",
     help: "The paper's rule: what fools the model most.",
   },
-  uncertainty: { title: "Uncertain steps", help: "The steps that the model is least sure of." },
+  uncertainty: {
+    title: "Uncertain steps (recommended)",
+    help: "The steps that the model is least sure of. In simulation it needed fewer labels than the paper's rule.",
+  },
   mix: { title: "A mix of the two", help: "Convincing wrong answers and uncertain steps." },
-  uniform: { title: "At random", help: "The baseline that the others have to beat." },
+  uniform: { title: "At random", help: "The baseline. In simulation no strategy clearly beat it." },
   evaluation: { title: "Evaluation", help: "At random from the test split. Never trained on." },
 };
 

@@ -122,3 +122,8 @@ def test_days_are_the_readers_own_and_end_with_the_latest_label(project, lead_ap
     for moment in ((1, 15, 0), (3, 1, 23), (3, 2, 1)):
         make_label(make_solution(project), [-1], created_at=datetime(2023, *moment, tzinfo=UTC))
     assert {one["day"]: one["labels"] for one in statistics(lead_api, utc_offset=utc_offset)["days"]} == days
+
+
+def test_labels_that_were_imported_without_a_time_belong_to_no_day(project, lead_api):
+    make_label(make_solution(project), [-1], created_at=datetime(1970, 1, 1, tzinfo=UTC))
+    assert statistics(lead_api)["days"] == []
