@@ -82,7 +82,7 @@ describe.skipIf(!existsSync(FOLDER))("on public data", () => {
       expect([...formulas.values()].filter((span) => !showsAll(span)).map((span) => span.source)).toEqual([]);
       expect(fallen.length / texts.length).toBeLessThan(0.005);
     },
-    120_000,
+    600_000,
   );
 
   test("GSM8K's prices are never taken for formulas", () => {

@@ -59,3 +59,10 @@ def test_a_built_solution_that_breaks_a_rule_is_refused_with_the_cause(submit, b
     response = submit(**body)
     assert response.status_code == 400
     assert cause in response.json()["detail"]
+
+
+def test_a_built_solution_exports_as_a_phase_1_record(transactional_db, submit, lead_api):
+    submit(steps=[step(0, a=1, b=-1)])
+    record = json.loads(lead_api.get("/api/v1/projects/math/export/prm800k").getvalue())
+    assert (record["generation"], list(record["question"])) == (None, ["problem", "ground_truth_answer"])
+    assert record["label"] == {"steps": [step(0, a=1, b=-1)], "total_time": 9000, "finish_reason": "solution"}
