@@ -154,9 +154,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("output", type=Path)
     parser.add_argument("--base", default="HuggingFaceTB/SmolLM2-135M")
-    parser.add_argument(
-        "--limit", type=int, help="measure on a seeded sample of this many solutions and forks"
-    )
+    parser.add_argument("--cases", type=int, help="measure on a seeded sample of ProcessBench")
+    parser.add_argument("--forks", type=int, help="measure on a seeded sample of the held-out forks")
     parser.add_argument("--steps", type=int, help="stop training after this many optimiser steps")
     options = parser.parse_args()
     folder = options.output
@@ -165,9 +164,9 @@ def main() -> None:
     if not (folder / "model" / "README.md").exists():
         train_checkpoint(options.base, paths, forks, folder, options.steps)
     report_first_errors(
-        [path for path in paths if is_held_out(path.problem)], shuffled(cases)[: options.limit], folder
+        [path for path in paths if is_held_out(path.problem)], shuffled(cases)[: options.cases], folder
     )
-    report_forks(shuffled([fork for fork in forks if is_held_out(fork.problem)])[: options.limit], folder)
+    report_forks(shuffled([fork for fork in forks if is_held_out(fork.problem)])[: options.forks], folder)
 
 
 if __name__ == "__main__":
