@@ -3,7 +3,7 @@
     python -m benchmarks.labeling_screen
 
 Wall time runs from the key event to the end of the first frame that shows its effect. CPU time is all that
-the page's main thread spent on the key, which a busy machine hardly changes.
+the page's main thread spent on the key, which a busy machine changes far less.
 """
 
 import gzip

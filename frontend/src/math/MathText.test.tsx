@@ -120,6 +120,13 @@ describe("source", () => {
 });
 
 describe("Markdown", () => {
+  test("a paragraph written as a heading has only its lead in bold", () => {
+    const paragraph = " We add the two numbers.".repeat(4);
+    const { root, seen } = show(`## Step 3:${paragraph}`);
+    expect([root.querySelector("strong").textContent, seen]).toEqual(["Step 3:", `Step 3:${paragraph}`]);
+    expect(root.querySelector(".math-heading")).toBeNull();
+  });
+
   test("a table is set, and a row that does not fit it stays as typed", () => {
     const { root, seen } = show("| $|x|$ | y |\n|---|:--:|\n| 1 | -2 |\n| |3| | 4 |");
     const cells = [...root.querySelectorAll("th, td")].map((cell) => cell.textContent.trim());

@@ -10,6 +10,9 @@ export interface Line {
 }
 
 const HEADING = /^#{1,6} +(?=[A-Z]|\*\*[A-Z]|\d+\. )/;
+// Models often write a whole paragraph as "## Step 3: ...". Only its lead is then set in bold.
+const LONGEST_HEADING = 80;
+const LEAD = /^#+ +Step \d+[:.]/;
 const ITEM = /^\s*(?:[-*•]|\d{1,2}[.)]) /;
 // Stands for a formula while the marks around it are matched.
 const HOLE = "\ufffc";
@@ -54,7 +57,13 @@ function toLine(pieces: Piece[]): Line {
     }
   };
   const heading = HEADING.exec(whole);
+  const isParagraph = whole.length > LONGEST_HEADING;
   let done = heading?.[0].length ?? 0;
+  const lead = heading && isParagraph ? LEAD.exec(whole)?.[0] : undefined;
+  if (lead) {
+    add(done, lead.length, { strong: true });
+    done = lead.length;
+  }
   for (const match of whole.matchAll(MARKED)) {
     const { strong, bold, emphasis, italic } = match.indices?.groups ?? {};
     const [start, end] = strong ?? bold ?? emphasis ?? italic ?? [0, 0];
@@ -63,7 +72,7 @@ function toLine(pieces: Piece[]): Line {
     done = match.index + match[0].length;
   }
   add(done, whole.length);
-  return { kind: heading ? "heading" : ITEM.test(whole) ? "item" : "plain", spans };
+  return { kind: heading && !isParagraph ? "heading" : ITEM.test(whole) ? "item" : "plain", spans };
 }
 
 /** A text as the lines to show. List markers stay as typed, since "- 3" may be a minus. */
