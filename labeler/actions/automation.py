@@ -6,7 +6,8 @@ from typing import Any
 from django.db import transaction
 
 from labeler.actions.audit import audit
-from labeler.actions.batches import NothingToPick, lock_project, open_batch
+from labeler.actions.batches import NothingToPick, open_batch
+from labeler.actions.locks import lock_project
 from labeler.actions.rounds import RoundRequest, start_round
 from labeler.errors import Conflict
 from labeler.models import Automation, Project

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from activelearn.errors import UserError
+from labeler.actions.locks import lock_project
 from labeler.actions.slots import add_slots
 from labeler.errors import Conflict
 from labeler.models import Batch, Project, Run, Slot, Task
@@ -79,10 +80,6 @@ def resize_batch(batch: Batch, size: int) -> None:
     if size != now:
         batch.note += f" Resized from {now:,} to {batch.tasks.count():,}."
         batch.save(update_fields=["note"])
-
-
-def lock_project(project_id: int) -> Project:
-    return Project.objects.select_for_update(no_key=True).get(pk=project_id)
 
 
 def _lock_unclosed(batch: Batch) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
+from labeler.actions.locks import lock_project
 from labeler.models import Model, Project, Run
 
 # What a killed run leaves behind is kept this long, in case it is resumed.
@@ -55,7 +56,7 @@ def store_model(
 
     Locks the project's row, so that two models never get the same name.
     """
-    project = Project.objects.select_for_update(no_key=True).get(pk=run.project_id)
+    project = lock_project(run.project_id)
     name = _free_name(project, kind)
     model = project.models.create(
         name=name, kind=kind, folder=f"models/{project.slug}/{name}", run=run, **fields

@@ -13,6 +13,7 @@ from activelearn.identity import problem_digest, steps_digest, training_split
 from activelearn.progress import SILENT, Progress
 from activelearn.records import Split
 from labeler.actions.imported_labels import LabeledEntry, store_labels
+from labeler.actions.locks import lock_project
 from labeler.models import Model, Problem, Project, Score, Solution
 
 # One transaction's worth. On SQLite, a labeler's submit waits for it.
@@ -59,7 +60,7 @@ def store_entries(
     for entries_of_chunk in _chunks(entries):
         chunk = _Chunk(project, entries_of_chunk, options or StoreOptions(), stored)
         with transaction.atomic():
-            Project.objects.select_for_update(no_key=True).only("pk").get(pk=project.pk)
+            lock_project(project.pk)
             chunk.store()
         progress.advance(len(entries_of_chunk))
     return stored

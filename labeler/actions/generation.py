@@ -20,6 +20,7 @@ from activelearn.identity import problem_digest, steps_digest
 from activelearn.progress import Progress
 from activelearn.records import Split
 from labeler.actions.grading import grade_solutions
+from labeler.actions.locks import lock_project
 from labeler.actions.runs import Params, Result, RunKind, run_here, start_run
 from labeler.actions.training import base_location
 from labeler.broker import DEFAULT_QUEUE, GPU_QUEUE
@@ -124,7 +125,7 @@ def _draws_lacking(sampling: Sampling, problems: QuerySet[Problem], count: int) 
 @transaction.atomic
 def _store(sampling: Sampling, settings: GeneratorSettings, sample: generation.Sample) -> bool:
     """Count a draw once, and say whether its solution is new. Locks the project's row, as an import does."""
-    project = Project.objects.select_for_update(no_key=True).only("pk").get(pk=sampling.project_id)
+    project = lock_project(sampling.project_id)
     problem = project.problems.only("pk", "project").get(digest=problem_digest(sample.draw.problem))
     if sampling.samples.filter(problem=problem, number=sample.draw.number).exists():
         return False

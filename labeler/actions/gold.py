@@ -16,8 +16,9 @@ from labeler.actions.audit import audit
 from labeler.actions.entries import store_entries
 from labeler.actions.grading import grade_solutions
 from labeler.actions.imports import Source
+from labeler.actions.locks import lock_project
 from labeler.actions.runs import RunKind
-from labeler.models import Gold, Label, Project, Run, Solution, System, Task, User
+from labeler.models import Gold, Label, Run, Solution, System, Task, User
 
 REASON = "gold"
 
@@ -90,6 +91,6 @@ IMPORT_GOLD = RunKind("import_gold", Source, import_gold)
 
 def _task_of(solution: Solution) -> Task:
     """Locks the project's row, so that a batch being opened does not pick the solution as well."""
-    Project.objects.select_for_update(no_key=True).only("pk").get(pk=solution.project_id)
+    lock_project(solution.project_id)
     unpicked = {"problem_id": solution.problem_id, "reason": REASON}
     return Task.objects.get_or_create(solution=solution, defaults=unpicked)[0]

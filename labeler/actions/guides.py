@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from labeler.actions.locks import lock_project
 from labeler.errors import Conflict
 from labeler.models import Project, User
 from labeler.models.guides import Guide
@@ -11,7 +12,7 @@ from labeler.queries.guides import current_guide
 @transaction.atomic
 def edit_guide(project: Project, author: User, text: str, base_version: int) -> Guide:
     """Store `text` as the next version. Locks the project, so that one lead cannot undo another's edit."""
-    Project.objects.select_for_update(no_key=True).only("pk").get(pk=project.pk)
+    lock_project(project.pk)
     current = current_guide(project)
     if text == current.text:
         return current

@@ -57,7 +57,7 @@ def _build(assignment: Assignment, submission: Submission) -> Label:
         source=Label.Source.PERSON,
         user=assignment.user,
         labeler=str(assignment.user.uuid),
-        generation=assignment.generation if task.solution_id else None,  # PRM800K has none in phase 1
+        generation=assignment.generation,
         is_quality_control=assignment.is_quality_control,
         is_screening=assignment.is_screening,
         score=task.score,

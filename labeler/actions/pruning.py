@@ -7,7 +7,7 @@ from django.db import transaction
 from filelock import FileLock, Timeout
 
 from activelearn.progress import Progress
-from labeler.actions.batches import lock_project
+from labeler.actions.locks import lock_project
 from labeler.actions.slots import UNFILLED
 from labeler.models import Batch, Model, Project, Run
 

@@ -10,9 +10,10 @@ from activelearn.progress import Progress
 from activelearn.promotion import Outcome
 from activelearn.selection import Reason
 from labeler.actions.activation import activate_model
-from labeler.actions.batches import NothingToPick, lock_project, open_batch
+from labeler.actions.batches import NothingToPick, open_batch
 from labeler.actions.checks import check_model
 from labeler.actions.heartbeat import this_attempt
+from labeler.actions.locks import lock_project
 from labeler.actions.pruning import prune_models
 from labeler.actions.review import file_contradictions
 from labeler.actions.runs import RunKind, run_here, start_run

@@ -113,7 +113,7 @@ def _record(*fields: Any) -> dict[str, Any]:
     return {
         "labeler": labeler,
         "timestamp": created_at.replace(tzinfo=None).isoformat(timespec="microseconds"),
-        "generation": generation,
+        "generation": None if steps is None else generation,  # PRM800K has none in phase 1
         "is_quality_control_question": is_quality_control,
         "is_initial_screening_question": is_screening,
         "question": question,

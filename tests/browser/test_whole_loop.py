@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from huggingface_hub import snapshot_download
 from playwright.sync_api import expect
-from tests.support.labeling_screen import LabelingScreen
 
 from activelearn.identity import training_split
 from labeler.models.projects import DEFAULT_BASE_MODEL
 from tests.support.browser import follow_link, serious_accessibility_faults
+from tests.support.labeling_screen import LabelingScreen
 from tests.support.servers import missing
 from tests.support.team import Script, team_instance
 
