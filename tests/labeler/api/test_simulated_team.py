@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from django.db import connection
 
 from activelearn.simulation.demo import make_demo
 from labeler.actions.batches import open_batch
@@ -29,6 +30,8 @@ def truth(project, lead_api):
                 assert lead_api.put(f"{API}/gold/{solution.pk}", answer).status_code == 200
     assert lead_api.patch(f"{API}/settings", {"screening": True, "gold_rate": 0.4}).status_code == 200
     open_batch(project, BatchRequest(size=BATCH, seed=0))
+    # PostgreSQL's own ANALYZE cannot see into the test's transaction, and would plan for empty tables.
+    connection.cursor().execute("ANALYZE")
     return truth
 
 
