@@ -19,7 +19,8 @@ import msgspec
 import numpy as np
 
 from activelearn.errors import Cancelled
-from activelearn.metrics import Estimate, Judged, evaluate_steps, mean_interval, pair_accuracy, step_score
+from activelearn.metrics import Estimate, Judged, evaluate_steps, pair_accuracy, step_score
+from activelearn.metrics.intervals import bootstrap
 from activelearn.models import RewardModel, train
 from activelearn.progress import Progress
 from activelearn.reward import Score
@@ -141,7 +142,9 @@ def report_forks(forks: list[Fork], folder: Path) -> None:
     show("pair accuracy", pair_accuracy(last[::2], last[1::2], problems))
     show("shorter step wins", pair_accuracy(shortness[::2], shortness[1::2], problems))
     hits, baseline = (np.sign(np.subtract(values[::2], values[1::2])) / 2 for values in (last, shortness))
-    show("difference", mean_interval(hits - baseline, problems))
+    show(
+        "difference", bootstrap(lambda weights: float(np.average(hits - baseline, weights=weights)), problems)
+    )
 
 
 def show(name: str, estimate: Estimate | None) -> None:
