@@ -41,6 +41,8 @@ def _shift(curves: Floats) -> float:
 
 def _over_seeds(statistic: Callable[[NDArray[np.int64]], float], seeds: int) -> Estimate | None:
     """Bootstrap whole seeds, so that the points of one run and the runs of one seed stay together."""
+    if seeds < 2:
+        return None
     value = statistic(np.arange(seeds))
     resampled = [
         statistic(drawn) for drawn in np.random.default_rng(0).integers(seeds, size=(RESAMPLES, seeds))

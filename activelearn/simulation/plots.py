@@ -71,6 +71,7 @@ def _figure(across: str, up: str) -> tuple[Figure, Axes]:
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y", color="#E4E4E4")
+    axes.set_axisbelow(True)
     return figure, axes
 
 

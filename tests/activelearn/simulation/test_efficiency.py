@@ -38,3 +38,7 @@ def test_curves_that_do_not_rise_give_no_figure(noise):
 def test_a_difference_is_taken_within_each_seed():
     found = mean_difference([0.5, 0.9, 0.7], [0.4, 0.8, 0.6])
     assert (found.low, found.value, found.high) == pytest.approx((0.1,) * 3)
+
+
+def test_one_seed_gives_no_interval_and_so_no_figure():
+    assert mean_difference([0.5], [0.4]) is None
