@@ -11,6 +11,8 @@ from pathlib import Path
 
 from tests.support.servers import free_port, wait_for
 
+ONLY_FOR_PYTEST = ("DATABASE_URL", "DJANGO_ALLOW_ASYNC_UNSAFE")
+
 
 class Process:
     """A command in a process group of its own, with its output in a file."""
@@ -49,7 +51,7 @@ class Instance:
         self.command = list(command)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+        inherited = {name: value for name, value in os.environ.items() if name not in ONLY_FOR_PYTEST}
         self.env = inherited | {"STEPMARK_HOME": str(home), "WEB_CONCURRENCY": "1"} | env
         self.home = home
         self.processes = []
