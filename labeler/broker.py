@@ -1,8 +1,11 @@
 """The Celery application, and the one message that is ever sent through it."""
 
 import logging
+from contextlib import suppress
 
 from celery import Celery
+from django.conf import settings
+from filelock import FileLock
 from kombu import Connection
 from kombu.exceptions import OperationalError
 
@@ -23,6 +26,16 @@ def send_run(run_id: int, queue: str) -> None:
             app.send_task(PERFORM_RUN, [run_id], queue=queue, connection=connection)
     except OperationalError as error:
         logger.warning("Run %s waits for the broker: %s", run_id, error)
+
+
+def declare_queue(queue: str) -> None:
+    """The SQLite broker makes its tables on first use, and two workers doing so at once would collide."""
+    with (
+        FileLock(settings.STEPMARK_HOME / "broker.lock"),
+        suppress(OperationalError),
+        _connect() as connection,
+    ):
+        connection.default_channel.queue_declare(queue)
 
 
 def broker_answers() -> bool:

@@ -13,7 +13,7 @@ from django.db import DatabaseError, close_old_connections, connection
 
 from labeler import actions
 from labeler.actions import automation, heartbeat, runs
-from labeler.broker import PERFORM_RUN, app
+from labeler.broker import PERFORM_RUN, app, declare_queue
 from labeler.models.runs import SILENCE
 
 SWEEP_SECONDS = SILENCE.total_seconds() / 12
@@ -54,6 +54,7 @@ def sweep_until_shutdown(worker: str, queue: str) -> None:
 
 def work(worker: str, queue: str, concurrency: int) -> None:
     """Serve one queue until a signal stops the process."""
+    declare_queue(queue)
     threading.Thread(target=sweep_until_shutdown, args=(worker, queue), daemon=True).start()
     # Threads are enough, as torch and the grader run in subprocesses, and they can be told of a shutdown.
     options = ["--pool=threads", f"--concurrency={concurrency}", f"--queues={queue}", f"--hostname={worker}"]
