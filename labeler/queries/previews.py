@@ -1,10 +1,10 @@
 """What an admin sees of a batch before and after opening it."""
 
 from collections import Counter
+from statistics import fmean
 from typing import Any
 
 import numpy as np
-from django.db.models import Avg
 
 from activelearn.records import FINISHED
 from labeler.models import Batch, Label, Problem, Project, Score, Solution
@@ -14,6 +14,7 @@ from labeler.queries.pool import selecting_model
 SHOWN_PICKS = 50
 BINS = 10
 PACE_LABELS = 500
+LEAST_PACE_LABELS = 10
 PAPER_SECONDS = 276  # the median for a solution among PRM800K's labelers
 
 
@@ -36,10 +37,10 @@ def preview_batch(project: Project, request: BatchRequest) -> dict[str, Any]:
 
 
 def seconds_per_label(project: Project) -> float | None:
-    """The team's mean over its latest labels. None before there are any."""
+    """The team's mean over its latest labels. None while there are too few to go by."""
     labels = project.labels.filter(source=Label.Source.PERSON, is_current=True, finish_reason__in=FINISHED)
-    mean = labels.order_by("-pk")[:PACE_LABELS].aggregate(mean=Avg("total_time"))["mean"]
-    return None if mean is None else float(mean) / 1000
+    times = list(labels.order_by("-pk").values_list("total_time", flat=True)[:PACE_LABELS])
+    return fmean(times) / 1000 if len(times) >= LEAST_PACE_LABELS else None
 
 
 def batch_picks(batch: Batch) -> list[dict[str, Any]]:

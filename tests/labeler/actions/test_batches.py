@@ -7,6 +7,7 @@ from labeler.actions.projects import change_settings
 from labeler.models import Score, Task
 from labeler.queries.progress import queue_counts
 from tests.support.factories import make_label, make_problem, make_solution, queue_tasks
+from tests.support.scripted import label_all
 
 BATCHES = "/api/v1/projects/math/batches"
 SOLVED = {"ratings": [1, 1, 1], "finish_reason": "solution", "total_time": 60_000}
@@ -112,11 +113,16 @@ def test_a_preview_changes_nothing_and_its_seed_opens_the_same_picks(project, ad
 
 
 def test_a_preview_counts_hours_at_the_teams_own_pace(project, admin_api):
-    queue_tasks(project)
-    admin_api.put(f"/api/v1/assignments/{serve(admin_api).json()['assignment']}/label", SOLVED)
+    def hours():
+        return admin_api.post("/api/v1/projects/math/batch-preview", {"size": 30}).json()["hours"]
+
+    queue_tasks(project, 10)
     change_settings(project, overlap=2)
     fill_pool(project)
-    assert admin_api.post("/api/v1/projects/math/batch-preview", {"size": 30}).json()["hours"] == 1
+    label_all(admin_api, lambda step: 1, most=9)
+    assert hours() == pytest.approx(60 * 276 / 3600)
+    label_all(admin_api, lambda step: 1)
+    assert hours() == 60 * 30 / 3600
 
 
 def test_a_paused_batch_serves_nothing_but_keeps_a_label_under_way(project, admin_api, labeler_api):
