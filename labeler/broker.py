@@ -6,7 +6,7 @@ from contextlib import suppress
 from celery import Celery
 from django.conf import settings
 from filelock import FileLock
-from kombu import Connection
+from kombu import Connection, Queue
 from kombu.exceptions import OperationalError
 
 DEFAULT_QUEUE = "default"
@@ -35,7 +35,7 @@ def declare_queue(queue: str) -> None:
         suppress(OperationalError),
         _connect() as connection,
     ):
-        connection.default_channel.queue_declare(queue)
+        Queue(queue).declare(channel=connection.default_channel)
 
 
 def broker_answers() -> bool:
