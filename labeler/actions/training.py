@@ -48,7 +48,8 @@ def train_model(run: Run, params: TrainParams, progress: Progress) -> Model:
     """Train and store a model, without making it active. Safe to repeat: it goes on where it was."""
     if stored := Model.objects.filter(run=run).first():
         return stored
-    plan_file = scratch_path(f"run-{run.pk}") / "plan.json"
+    # With its time, since a restored or replaced database gives the same ids to other runs.
+    plan_file = scratch_path(f"run-{run.pk}-{run.created_at.timestamp()}") / "plan.json"
     if not plan_file.exists():
         progress.stage("Gathering examples")
         _write_whole(plan_file, msgspec.json.encode(_plan(run.project, params), order="deterministic"))
