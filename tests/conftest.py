@@ -29,6 +29,13 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    on_postgresql = config.getoption("database") == "postgresql"
+    try:
+        postgres = servers.Postgres() if on_postgresql else None
+    except pytest.skip.Exception as missing:
+        pytest.exit(f"Skipped every test on PostgreSQL: {missing}", returncode=0)
+    if config.getoption("numprocesses"):
+        return  # Each of xdist's processes sets up its own. They would inherit, and share, this one's.
     stack = ExitStack()
     config.add_cleanup(stack.close)
     for name in ("DATABASE_URL", "REDIS_URL", "STEPMARK_URL"):
@@ -39,11 +46,8 @@ def pytest_configure(config):
         "DJANGO_ALLOW_ASYNC_UNSAFE": "true",  # Playwright keeps an event loop in the test's thread
         "OMP_NUM_THREADS": "1",
     }
-    if config.getoption("database") == "postgresql":
-        try:
-            os.environ["DATABASE_URL"] = stack.enter_context(servers.Postgres()).url
-        except pytest.skip.Exception as missing:
-            pytest.exit(f"Skipped every test on PostgreSQL: {missing}", returncode=0)
+    if postgres:
+        os.environ["DATABASE_URL"] = stack.enter_context(postgres).url
     else:
         # A file, so that other threads and processes see the test's database.
         django_settings.DATABASES["default"]["TEST"] = {

@@ -71,6 +71,16 @@ def test_a_resumed_run_keeps_to_the_labels_it_began_with_and_stores_one_model(la
     assert train_model(run, params, SILENT) == model
 
 
+def test_a_run_that_gets_an_old_runs_id_after_a_restore_gathers_its_own_labels(labeled_project):
+    old = labeled_project.runs.create(kind="train")
+    with pytest.raises(Cancelled):
+        train_model(old, TrainParams(), RecordedProgress(cancel_after=1))
+    Run.objects.all().delete()
+    make_label(make_solution(labeled_project, BAD), [1, -1])
+    new = labeled_project.runs.create(kind="train", pk=old.pk)
+    assert train_model(new, TrainParams(), SILENT).labels.count() == 13
+
+
 def test_a_new_run_on_the_same_labels_goes_on_from_a_killed_one(labeled_project):
     params, progress = TrainParams(settings={"save_seconds": 0, "batch_size": 3}), RecordedProgress()
     with pytest.raises(Cancelled):
