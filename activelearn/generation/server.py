@@ -7,11 +7,12 @@ retries rate limits, time-outs and server errors, waiting as long as `Retry-Afte
 import asyncio
 import json
 import os
+from collections.abc import Coroutine, Iterable
 from collections.abc import Generator as Stream
-from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import openai
@@ -28,6 +29,8 @@ CONNECT_SECONDS = 5.0
 POLL_SECONDS = 0.1
 QUOTED_CHARACTERS = 300
 GO_ON = "Go on with the solution. Write only its next step."
+
+T = TypeVar("T")
 
 
 class _Message(Struct):
@@ -50,7 +53,9 @@ class ServerGenerator(Generator):
     def __init__(self, settings: GeneratorSettings, at_once: int) -> None:
         self.settings, self.at_once = settings, at_once
         self._key = _read_key()
-        self._loop = asyncio.Runner()
+        self._loop = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        # The caller's thread may be running a loop of its own, as a notebook's does.
+        self._thread = ThreadPoolExecutor(1)
         self._client = openai.AsyncOpenAI(
             base_url=settings.url,
             # Given no key, the client would send OPENAI_API_KEY to this other server.
@@ -68,7 +73,7 @@ class ServerGenerator(Generator):
                     sent.add(self._loop.get_loop().create_task(self._ask(draw)))
                 if not sent:
                     return
-                answered, _ = self._loop.run(
+                answered, _ = self._run(
                     asyncio.wait(sent, timeout=POLL_SECONDS, return_when=asyncio.FIRST_COMPLETED)
                 )
                 # Replies that were paid for are handed over before a failure beside them is raised.
@@ -77,11 +82,15 @@ class ServerGenerator(Generator):
                     yield task.result()
                 progress.check()
         finally:
-            self._loop.run(_abandon(sent))
+            self._run(_abandon(sent))
 
     def close(self) -> None:
-        self._loop.run(self._client.close())
-        self._loop.close()
+        self._run(self._client.close())
+        self._thread.submit(self._loop.close).result()
+        self._thread.shutdown()
+
+    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return self._thread.submit(lambda: self._loop.run(work)).result()
 
     async def _ask(self, draw: Draw) -> Reply:
         # No error is chained: a server's own words, or a request's headers, could hold the key.

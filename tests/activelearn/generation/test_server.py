@@ -1,7 +1,9 @@
+import asyncio
 import logging
 import threading
 import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -37,6 +39,14 @@ def next_steps(mock, prefix, count=1, **settings):
     with open_generator(GeneratorSettings("tiny", mock.url, **settings), at_once=1) as generator:
         draws = [Draw("What is 2 + 2?", number, tuple(prefix)) for number in range(count)]
         return [step for _, step in sample_next_steps(generator, draws)]
+
+
+def test_it_works_where_an_event_loop_is_running_as_in_a_notebook(mock):
+    async def cell():
+        return sample(mock, count=2)
+
+    with ThreadPoolExecutor(1) as notebook:
+        assert len(notebook.submit(asyncio.run, cell()).result()) == 2
 
 
 def test_the_server_is_sent_the_prompt_and_settings(mock):
