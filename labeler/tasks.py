@@ -7,6 +7,7 @@ import warnings
 from importlib import import_module
 from typing import Any
 
+import click
 from celery import signals
 from celery.exceptions import SecurityWarning
 from django.db import DatabaseError, close_old_connections, connection
@@ -63,5 +64,7 @@ def work(worker: str, queue: str, concurrency: int) -> None:
     warnings.simplefilter("ignore", SecurityWarning)
     try:
         app.worker_main(["--quiet", "worker", *options, *alone])
+    except click.Abort:  # Ctrl-C, before Celery has its own handler in place
+        raise KeyboardInterrupt from None
     finally:
         runs.forget_worker(worker)
