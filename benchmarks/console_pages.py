@@ -48,7 +48,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--labels", type=int, default=100_000, help="with ten times as many solutions")
     labels = parser.parse_args().labels
-    with Postgres() as database, tempfile.TemporaryDirectory() as home:  # type: ignore[no-untyped-call]
+    with Postgres() as database, tempfile.TemporaryDirectory() as home:
         os.environ |= {"DATABASE_URL": database.url, "STEPMARK_HOME": home}
         os.environ["DJANGO_SETTINGS_MODULE"] = "labeler.settings"
         django.setup()
