@@ -22,6 +22,8 @@ FIXTURE_MODULES = [
     "tests.support.tiny_model",
     "tests.support.trained_models",
 ]
+# A long test that started last would leave the other process idle.
+LONGEST_FIRST = ["tests/browser/test_whole_loop.py", "tests/install/", "tests/faults/"]
 
 
 def pytest_addoption(parser):
@@ -59,8 +61,19 @@ def pytest_configure(config):
         config.pluginmanager.import_plugin(module)
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
+    mark_database_tests(items)  # before `-m` selects by it
+    yield
+    items.sort(key=rank_by_length)  # after pytest-django has sorted by its own rule
+
+
+def rank_by_length(item):
+    ranks = (rank for rank, start in enumerate(LONGEST_FIRST) if item.nodeid.startswith(start))
+    return next(ranks, len(LONGEST_FIRST))
+
+
+def mark_database_tests(items):
     for item in items:
         uses_tables = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
             "django_db"

@@ -6,9 +6,11 @@ import shutil
 import subprocess
 import sys
 import venv
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
 from tests.support.browser import follow_link
@@ -18,8 +20,6 @@ from tests.support.servers import find_program
 
 ROOT = Path(__file__).parents[2]
 NODE_PROGRAMS = ("node", "npm", "npx")
-
-pytestmark = pytest.mark.timeout(900)
 
 
 def run(*command, cwd, **env):
@@ -53,29 +53,46 @@ def path_without_node(folder):
     return str(folder)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_package_serves_the_labeling_page_with_its_fonts_and_runs_a_round(
-    source, checkout, tmp_path, tiny_model, new_page
+def needed_by(requirements):
+    """The installed distributions that these requirements bring in, directly or not."""
+    found, seen = {}, set()
+    waiting = [(text, "") for text in requirements]
+    while waiting:
+        text, extra = waiting.pop()
+        needed = Requirement(text)
+        if needed.marker and not needed.marker.evaluate({"extra": extra}):
+            continue
+        one = metadata.distribution(needed.name)
+        found[one.name] = one
+        for wanted in {"", *needed.extras}:
+            if (one.name, wanted) not in seen:
+                seen.add((one.name, wanted))
+                waiting += [(further, wanted) for further in one.requires or []]
+    return found.values()
+
+
+def environment_for(wheel, folder):
+    """A new environment with what the wheel declares and no more, linked from this one to save minutes."""
+    venv.create(folder, symlinks=True)
+    [packages] = folder.glob("lib/python*/site-packages")
+    [declared] = metadata.distributions(path=[str(wheel)])
+    for one in needed_by(declared.requires):
+        for name in {file.parts[0] for file in one.files} - {"..", "__pycache__"}:
+            if not (packages / name).exists():
+                (packages / name).symlink_to(one.locate_file(name))
+    return folder / "bin"
+
+
+def test_a_wheel_built_from_git_with_no_node_serves_the_labeling_page_with_its_fonts_and_runs_a_round(
+    checkout, tmp_path, tiny_model, new_page
 ):
-    if source == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "--no-deps", checkout, cwd=tmp_path)
-        [target] = tmp_path.glob("stepmark-*.whl")
-    else:
-        target = f"git+file://{checkout}"
-    venv.create(tmp_path / "venv", with_pip=True)
-    programs, path = tmp_path / "venv" / "bin", path_without_node(tmp_path / "programs")
-    constraints = ROOT / "constraints.txt"
-    run(
-        programs / "pip",
-        "install",
-        "--no-compile",
-        "--constraint",
-        constraints,
-        target,
-        cwd=tmp_path,
-        PATH=path,
-    )
+    pip, path = [sys.executable, "-m", "pip"], path_without_node(tmp_path / "programs")
+    run(*pip, "wheel", "--no-deps", f"git+file://{checkout}", cwd=tmp_path, PATH=path)
     shutil.rmtree(checkout)
+    [wheel] = tmp_path.glob("stepmark-*.whl")
+    programs = environment_for(wheel, tmp_path / "venv")
+    assert not list((tmp_path / "venv").glob("lib/*/site-packages/pytest"))
+    run(*pip, "--python", programs / "python", "install", "--no-index", wheel, cwd=tmp_path)
 
     (tmp_path / "home").mkdir()
     with Instance(tmp_path / "home", [programs / "stepmark"], PYTHONPATH="", PATH=path) as instance:
@@ -94,4 +111,3 @@ def test_an_installed_package_serves_the_labeling_page_with_its_fonts_and_runs_a
         instance.run("round", "demo", "--size", 10)
         status = json.loads(instance.run("status", "demo", "--json"))
         assert (status["model"], status["generation"]) == ("prm-1", 2)
-    shutil.rmtree(tmp_path / "venv")
