@@ -1,5 +1,6 @@
 """Child processes that start together and stop together."""
 
+import ctypes
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from typing import Self
 from activelearn.errors import UserError
 
 GRACE_SECONDS = 15
+PR_SET_PDEATHSIG = 1
 
 
 def worker_command(queue: str) -> list[str]:
@@ -17,7 +19,7 @@ def worker_command(queue: str) -> list[str]:
 
 
 class Children:
-    """Use it in a `with`: Ctrl-C, a closed terminal or one child's death ends them all."""
+    """Use it in a `with`: Ctrl-C, a closed terminal, a kill or one child's death ends them all."""
 
     def __init__(self, commands: dict[str, list[str]]) -> None:
         self._commands = commands
@@ -28,7 +30,9 @@ class Children:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, self._request_stop)
         for name, command in self._commands.items():
-            self._processes[name] = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+            self._processes[name] = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, preexec_fn=_stop_with_parent
+            )
         return self
 
     def wait(self, until: Callable[[], bool] = lambda: False) -> bool:
@@ -54,3 +58,9 @@ class Children:
 
     def _request_stop(self, *_: object) -> None:
         self._stopping = True
+
+
+def _stop_with_parent() -> None:
+    """A web server that outlived a killed `serve` would keep the port from the next one."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)

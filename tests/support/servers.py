@@ -7,8 +7,11 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import closing, suppress
 from pathlib import Path
 
+import psutil
+import psycopg2
 import pytest
 
 
@@ -31,18 +34,25 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=60, every=0.1):
     """Poll until `condition()` is truthy, and return that."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s for {condition}"
-        time.sleep(0.1)
+        time.sleep(every)
     return value
 
 
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def has_ended(process):
+    """For a `psutil.Process`. In a container, nobody may be there to reap an orphan."""
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 class Server:
@@ -68,6 +78,17 @@ class Server:
         self.process.send_signal(self.stop_signal)
         self.process.wait()
 
+    def kill(self):
+        """Kill -9 the server and every process of its."""
+        server = psutil.Process(self.process.pid)
+        server.suspend()  # so that it starts no more
+        family = [*server.children(), server]
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+        wait_for(lambda: all(map(has_ended, family)))
+
 
 class Postgres(Server):
     stop_signal = signal.SIGINT
@@ -92,6 +113,12 @@ class Postgres(Server):
         durability = [] if self.durable else ["-F"]
         self.process = self._spawn("postgres", "-D", self.folder, "-k", "", *address, *durability)
         wait_for(lambda: self._spawn("pg_isready", "-U", "stepmark", *address).wait() == 0)
+
+    def query(self, statement, *values):
+        """Commit a statement, and get its rows if it has any."""
+        with closing(psycopg2.connect(self.url)) as connection, connection, connection.cursor() as cursor:
+            cursor.execute(statement, values or None)
+            return cursor.fetchall() if cursor.description else None
 
     def _spawn(self, program, *arguments):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
