@@ -1,6 +1,5 @@
 """The program that `activelearn.isolation` starts: it runs each request that appears in a folder."""
 
-import errno
 import itertools
 import os
 import pkgutil
@@ -15,6 +14,7 @@ from typing import IO
 import msgspec
 
 from activelearn.errors import UserError
+from activelearn.full_disk import DISK_IS_FULL, is_disk_full
 from activelearn.isolation import MEMORY_ADVICE, POLL_SECONDS, Event, to_path
 from activelearn.progress import Progress
 
@@ -60,9 +60,8 @@ def _call(message: bytes, progress: Progress) -> Event:
     except UserError as error:
         return Event("refused", [str(error)])
     except Exception as error:
-        # safetensors wraps this in an error of its own.
-        if os.strerror(errno.ENOSPC) in str(error):
-            return Event("refused", ["The disk is full. Make room for the data folder and the model cache."])
+        if is_disk_full(error):
+            return Event("refused", [DISK_IS_FULL])
         if isinstance(error, MemoryError) or any(sign in str(error) for sign in OUT_OF_MEMORY_SIGNS):
             return Event("refused", [f"The model ran out of memory. {MEMORY_ADVICE}"])
         raise

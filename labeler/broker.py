@@ -12,6 +12,7 @@ from kombu.exceptions import OperationalError
 DEFAULT_QUEUE = "default"
 GPU_QUEUE = "gpu"
 PERFORM_RUN = "stepmark.perform_run"
+TIMEOUT_SECONDS = 2
 
 logger = logging.getLogger(__name__)
 
@@ -46,5 +47,14 @@ def broker_answers() -> bool:
         return False
 
 
+def uses_redis() -> bool:
+    return str(app.conf.broker_url).startswith("redis")
+
+
 def _connect() -> Connection:
-    return app.connection_for_write(connect_timeout=2).ensure_connection(max_retries=0)
+    # Without these, a Redis that has hung, or whose host has gone, would hold a request for ever.
+    limits = {"socket_timeout": TIMEOUT_SECONDS, "socket_connect_timeout": TIMEOUT_SECONDS}
+    connection = app.connection_for_write(
+        connect_timeout=TIMEOUT_SECONDS, transport_options=limits if uses_redis() else {}
+    )
+    return connection.ensure_connection(max_retries=0)

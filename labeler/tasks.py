@@ -4,17 +4,18 @@ import logging
 import pkgutil
 import threading
 import warnings
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 import click
 from celery import signals
 from celery.exceptions import SecurityWarning
-from django.db import DatabaseError, close_old_connections, connection
+from django.db import close_old_connections, connection
 
 from labeler import actions
 from labeler.actions import automation, heartbeat, runs
-from labeler.broker import PERFORM_RUN, app, declare_queue
+from labeler.broker import PERFORM_RUN, app, declare_queue, uses_redis
 from labeler.models.runs import SILENCE
 
 SWEEP_SECONDS = SILENCE.total_seconds() / 12
@@ -40,13 +41,18 @@ def hand_back_runs(**_: Any) -> None:
 
 
 def sweep_until_shutdown(worker: str, queue: str) -> None:
+    was_cut_off = False
     while not heartbeat.shutting_down.is_set():
         try:
             close_old_connections()
             runs.mark_worker_alive(worker, queue)
-            runs.recover_runs()
-            automation.advance_automatic_projects()
-        except DatabaseError as error:
+            # After an outage every run looks silent, until its next heartbeat.
+            if not was_cut_off:
+                runs.recover_runs()
+                automation.advance_automatic_projects()
+            was_cut_off = False
+        except runs.DATABASE_TROUBLE as error:
+            was_cut_off = True
             logger.warning("The sweep waits for the database: %s", error)
         except Exception:
             logger.exception("A sweep failed")  # and the next one must still happen
@@ -60,6 +66,8 @@ def work(worker: str, queue: str, concurrency: int) -> None:
     # Threads are enough, as torch and the grader run in subprocesses, and they can be told of a shutdown.
     options = ["--pool=threads", f"--concurrency={concurrency}", f"--queues={queue}", f"--hostname={worker}"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    # A busy worker would otherwise take a run from one that is idle. Celery offers this only on Redis.
+    app.conf.worker_disable_prefetch = uses_redis()
     # Its warning to root is about unpickling messages, and these are JSON.
     warnings.simplefilter("ignore", SecurityWarning)
     try:
@@ -67,4 +75,5 @@ def work(worker: str, queue: str, concurrency: int) -> None:
     except click.Abort:  # Ctrl-C, before Celery has its own handler in place
         raise KeyboardInterrupt from None
     finally:
-        runs.forget_worker(worker)
+        with suppress(*runs.DATABASE_TROUBLE):
+            runs.forget_worker(worker)

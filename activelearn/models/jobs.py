@@ -1,7 +1,7 @@
 """Whole pieces of work on reward models, for `activelearn.isolation.call_isolated` to run."""
 
 import contextlib
-import functools
+import gc
 import shutil
 from pathlib import Path
 
@@ -12,6 +12,9 @@ from activelearn.models.reward_model import RewardModel
 from activelearn.models.training import train
 from activelearn.progress import Progress
 from activelearn.reward import BringRequest, Kind, Score, ScoreRequest, TrainingReport, TrainRequest
+
+# The last checkpoint that scored, which the next request is likely to want too.
+_in_memory: dict[Path, RewardModel] = {}
 
 
 def train_checkpoint(request: TrainRequest, progress: Progress) -> TrainingReport:
@@ -40,6 +43,10 @@ def bring_checkpoint(request: BringRequest, progress: Progress) -> Kind:
     return model.layout.kind
 
 
-@functools.lru_cache(maxsize=1)
 def _loaded(checkpoint: Path, trust_remote_code: bool) -> RewardModel:
-    return RewardModel.load(checkpoint, trust_remote_code=trust_remote_code)
+    if checkpoint not in _in_memory:
+        # First let go of what this process trained or scored with before: a GPU may not hold two.
+        _in_memory.clear()
+        gc.collect()
+        _in_memory[checkpoint] = RewardModel.load(checkpoint, trust_remote_code=trust_remote_code)
+    return _in_memory[checkpoint]

@@ -44,6 +44,11 @@ class SavedState:
         }
         self.path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = self.path.with_suffix(".part")
-        torch.save(state, unfinished)
-        unfinished.replace(self.path)
+        try:
+            # Given a path, torch reports a failed write without its cause.
+            with unfinished.open("wb") as file:
+                torch.save(state, file)
+            unfinished.replace(self.path)
+        finally:
+            unfinished.unlink(missing_ok=True)
         self.saved_at = time.monotonic()

@@ -42,7 +42,6 @@ def draft_checkpoint(run: Run) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-@transaction.atomic
 def store_model(
     run: Run,
     draft: Path,
@@ -56,18 +55,23 @@ def store_model(
 
     Locks the project's row, so that two models never get the same name.
     """
-    project = lock_project(run.project_id)
-    name = _free_name(project, kind)
-    model = project.models.create(
-        name=name, kind=kind, folder=f"models/{project.slug}/{name}", run=run, **fields
-    )
-    for links, ids in ((model.labels, list(label_ids)), (model.problems, list(problem_ids))):
-        for start in range(0, len(ids), LINKS_PER_QUERY):
-            links.add(*ids[start : start + LINKS_PER_QUERY])
-    # A folder with no row is left by a crash between the move and the commit.
-    shutil.rmtree(model.path, ignore_errors=True)
-    model.path.parent.mkdir(parents=True, exist_ok=True)
-    draft.rename(model.path)
+    _flush(*draft.rglob("*"), draft)
+    with transaction.atomic():
+        project = lock_project(run.project_id)
+        if stored := project.models.filter(run=run).first():
+            return stored  # by an attempt that was taken for dead
+        name = _free_name(project, kind)
+        model = project.models.create(
+            name=name, kind=kind, folder=f"models/{project.slug}/{name}", run=run, **fields
+        )
+        for links, ids in ((model.labels, list(label_ids)), (model.problems, list(problem_ids))):
+            for start in range(0, len(ids), LINKS_PER_QUERY):
+                links.add(*ids[start : start + LINKS_PER_QUERY])
+        # A folder with no row is left by a crash between the move and the commit.
+        shutil.rmtree(model.path, ignore_errors=True)
+        model.path.parent.mkdir(parents=True, exist_ok=True)
+        draft.rename(model.path)
+        _flush(model.path.parent)
     return model
 
 
@@ -80,3 +84,13 @@ def activate_if_first(model: Model) -> None:
 def _free_name(project: Project, kind: str) -> str:
     taken = set(project.models.values_list("name", flat=True))
     return next(name for number in range(1, len(taken) + 2) if (name := f"{kind}-{number}") not in taken)
+
+
+def _flush(*paths: Path) -> None:
+    """A row outlives a power cut, so the files that it names must too."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -2,8 +2,9 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.db import DatabaseError, connection
 from django.db.models import QuerySet
@@ -12,6 +13,7 @@ from django.utils import timezone
 from activelearn.errors import Cancelled
 from activelearn.progress import Progress
 from labeler.models import LogLine, Run
+from labeler.models.runs import SILENCE
 
 BEAT_SECONDS = 1.0
 
@@ -28,6 +30,7 @@ class RunProgress(Progress):
         self._should_stop = False
 
     def stage(self, name: str, total: int | None = None) -> None:
+        self._await_database()
         self.check()
         run = self._run
         run.stage, run.done, run.total, run.stage_started_at = name[:200], 0, total, timezone.now()
@@ -39,6 +42,7 @@ class RunProgress(Progress):
         self.check()
 
     def log(self, message: str) -> None:
+        self._await_database()
         LogLine.objects.create(run=self._run, message=message)
         self._echo.log(message)
 
@@ -55,8 +59,16 @@ class RunProgress(Progress):
         try:
             yield
         finally:
+            self._await_database()  # the outcome is written next
             ended.set()
             thread.join()
+
+    def _await_database(self) -> None:
+        """Outlast a restart of the database: hours of training may have passed since the last query."""
+        deadline = time.monotonic() + SILENCE.total_seconds()
+        while not (connection.in_atomic_block or _is_connected()):
+            if not self._run.queue or time.monotonic() > deadline or shutting_down.wait(BEAT_SECONDS):
+                return
 
     def _beat_until(self, ended: threading.Event) -> None:
         while not ended.wait(BEAT_SECONDS):
@@ -67,6 +79,16 @@ class RunProgress(Progress):
                 logger.warning("Run %s missed a heartbeat: %s", self._run.pk, error)
                 connection.close()
         connection.close()
+
+
+def _is_connected() -> bool:
+    """Closes a broken connection, so that the next query opens another."""
+    with suppress(DatabaseError):
+        connection.ensure_connection()
+        if connection.is_usable():
+            return True
+    connection.close()
+    return False
 
 
 def this_attempt(run: Run) -> QuerySet[Run]:

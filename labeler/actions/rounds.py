@@ -96,6 +96,8 @@ def _conclude(run: Run, request: RoundRequest, check: Check, progress: Progress)
     project = lock_project(run.project_id)
     if not this_attempt(run).filter(cancel_requested=False).exists():
         raise Cancelled
+    if opened := project.batches.filter(run=run).first():
+        return opened  # by an attempt that died as it committed
     if check.outcome != Outcome.WORSE:
         activate_model(check.model, run.created_by or System.AUTOMATIC)
     if request.is_automatic:

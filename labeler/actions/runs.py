@@ -6,18 +6,22 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import msgspec
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from activelearn.errors import Cancelled, UserError
+from activelearn.full_disk import DISK_IS_FULL, is_disk_full
 from activelearn.progress import SILENT, Progress
 from labeler.actions.heartbeat import RunProgress, progress_of, shutting_down, this_attempt
+from labeler.actions.model_process import model_process
 from labeler.broker import DEFAULT_QUEUE, send_run
 from labeler.errors import Conflict
 from labeler.models import LogLine, Project, Run, User, Worker
 
 MAX_ATTEMPTS = 5
+# A restart, a deadlock or a long wait for a lock, as opposed to a statement that is wrong.
+DATABASE_TROUBLE = (OperationalError, InterfaceError)
 
 Params = TypeVar("Params", bound=msgspec.Struct)
 Result = TypeVar("Result")
@@ -84,6 +88,8 @@ def perform_queued(run_id: int, echo: Progress = SILENT) -> bool:
         _perform(_kinds[run.kind], run, echo)
     except (Cancelled, UserError) as error:
         logger.info("Run stopped", extra=about | {"cause": str(error) or "cancelled"})
+    except DATABASE_TROUBLE as error:
+        logger.warning("Run %s was stopped by the database: %s", run.pk, error, extra=about)
     else:
         logger.info("Run succeeded", extra=about)
     return True
@@ -103,19 +109,10 @@ def recover_runs() -> None:
     _end(dead.filter(queue=""), Run.State.FAILED, error="The command that was performing it was killed.")
     repeated = f"Its worker died {MAX_ATTEMPTS} times while performing it. Check the worker's memory."
     _end(dead.filter(attempt__gte=MAX_ATTEMPTS), Run.State.FAILED, error=repeated)
-    for run in Run.objects.unfinished().silent():
-        # Conditional, because every worker sweeps.
-        if (
-            Run.objects.filter(pk=run.pk)
-            .unfinished()
-            .silent()
-            .update(state="queued", heartbeat_at=timezone.now())
-        ):
-            if run.state == Run.State.RUNNING:
-                LogLine.objects.create(
-                    run=run, message="Its worker fell silent, so the run was queued again."
-                )
-            send_run(run.pk, run.queue)
+    silent = Run.objects.unfinished().silent()
+    for run in silent:
+        why = "Its worker fell silent, so the run was queued again." if run.state == Run.State.RUNNING else ""
+        _requeue(run, silent.filter(pk=run.pk), why)  # if it is still silent: every worker sweeps
 
 
 def mark_worker_alive(name: str, queue: str) -> None:
@@ -144,11 +141,9 @@ def _create(
 def _perform(kind: RunKind[Params, Result], run: Run, echo: Progress) -> Result:
     progress = RunProgress(run, echo)
     try:
-        with progress.beating():
+        with progress.beating(), model_process():
             result = kind.perform(run, msgspec.convert(run.params, kind.params), progress)
     except BaseException as error:
-        if not connection.in_atomic_block:
-            connection.close_if_unusable_or_obsolete()
         _record_failure(run, error)
         raise
     _end(this_attempt(run), Run.State.SUCCEEDED, result=msgspec.to_builtins(result), **progress_of(run))
@@ -156,17 +151,40 @@ def _perform(kind: RunKind[Params, Result], run: Run, echo: Progress) -> Result:
 
 
 def _record_failure(run: Run, error: BaseException) -> None:
-    if shutting_down.is_set() and this_attempt(run).filter(cancel_requested=False).update(state="queued"):
-        LogLine.objects.create(run=run, message="Its worker was stopped. The next worker will go on with it.")
-        send_run(run.pk, run.queue)
+    why = _why_to_try_again(run, error)
+    if why and _requeue(run, this_attempt(run).filter(cancel_requested=False), why):
         return
     if isinstance(error, Cancelled | KeyboardInterrupt):
         ended = _end(this_attempt(run), Run.State.CANCELLED, **progress_of(run))
     else:
-        cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-        ended = _end(this_attempt(run), Run.State.FAILED, error=cause, **progress_of(run))
+        ended = _end(this_attempt(run), Run.State.FAILED, error=_cause(error), **progress_of(run))
     if ended:
         cancel_run(run)  # its children have nobody left to work for
+
+
+def _why_to_try_again(run: Run, error: BaseException) -> str | None:
+    if shutting_down.is_set():
+        return "Its worker was stopped. The next worker will go on with it."
+    may_pass = isinstance(error, DATABASE_TROUBLE) and not is_disk_full(error)
+    if may_pass and run.queue and run.attempt < MAX_ATTEMPTS:
+        return "The database broke off, so the run was queued again."
+    return None
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    return DISK_IS_FULL if is_disk_full(error) else f"{type(error).__name__}: {error}"
+
+
+def _requeue(run: Run, row: QuerySet[Run], why: str) -> bool:
+    """Queue the run again if `row`, a filter that holds the condition, still finds it."""
+    if not row.update(state=Run.State.QUEUED, heartbeat_at=timezone.now()):
+        return False
+    if why:
+        LogLine.objects.create(run=run, message=why)
+    send_run(run.pk, run.queue)
+    return True
 
 
 def _end(runs: QuerySet[Run], state: Run.State, **fields: object) -> int:

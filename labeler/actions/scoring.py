@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from activelearn import reward
 from activelearn.errors import Cancelled, UserError
-from activelearn.isolation import Isolated
 from activelearn.progress import Progress
 from activelearn.records import Split
+from labeler.actions.model_process import model_process
 from labeler.actions.runs import RunKind, cancel_run, perform_queued, start_run
 from labeler.broker import GPU_QUEUE
 from labeler.models import Model, Run, Score, Solution, Worker
@@ -81,7 +81,7 @@ def _unscored(model: Model, wanted: set[int]) -> list[int]:
 
 
 def _score_here(model: Model, ids: list[int], progress: Progress) -> None:
-    with Isolated() as child:
+    with model_process() as child:
         for start in range(0, len(ids), CHUNK):
             chunk = Solution.objects.filter(pk__in=ids[start : start + CHUNK]).order_by("pk")
             rows = list(chunk.values_list("pk", "problem__text", "steps"))

@@ -10,12 +10,13 @@ from django.conf import settings as site
 from msgspec import Struct
 
 from activelearn.errors import UserError
-from activelearn.isolation import call_isolated
+from activelearn.isolation import Isolated
 from activelearn.progress import Progress
 from activelearn.reward import TrainingReport, TrainRequest
 from activelearn.targets import Example
 from activelearn.training_settings import TrainingSettings, changed_settings
 from labeler.actions.checkpoints import activate_if_first, draft_checkpoint, scratch_path, store_model
+from labeler.actions.model_process import model_process
 from labeler.actions.runs import RunKind
 from labeler.broker import GPU_QUEUE
 from labeler.models import Model, Project, Run
@@ -113,8 +114,9 @@ def _train(run: Run, params: TrainParams, plan: _Plan, state: Path, progress: Pr
             scratch=state,
             trust_remote_code=site.STEPMARK_TRUST_REMOTE_CODE,
         )
-        job = "activelearn.models.jobs:train_checkpoint"
-        report = call_isolated(job, request, TrainingReport, progress, site.STEPMARK_ACCELERATE_CONFIG)
+        config = site.STEPMARK_ACCELERATE_CONFIG
+        with Isolated(config) if config else model_process() as child:
+            report = child.call("activelearn.models.jobs:train_checkpoint", request, TrainingReport, progress)
         metrics = msgspec.to_builtins(report)
         del metrics["base"]
         progress.check()

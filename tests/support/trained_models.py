@@ -40,4 +40,4 @@ def models_in_process(monkeypatch):
 
     monkeypatch.setattr(Isolated, "call", call)
     yield
-    pkgutil.resolve_name("activelearn.models.jobs:_loaded").cache_clear()
+    pkgutil.resolve_name("activelearn.models.jobs:_in_memory").clear()

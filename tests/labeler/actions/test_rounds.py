@@ -1,6 +1,7 @@
 import pytest
 
 from activelearn.errors import Cancelled, UserError
+from activelearn.isolation import Isolated
 from activelearn.progress import SILENT, Progress
 from labeler.actions import heartbeat
 from labeler.actions.projects import change_settings
@@ -56,6 +57,14 @@ def test_a_first_round_activates_its_model_scores_the_pool_and_opens_a_batch(rea
     assert [(task.solution_id, task.score) for task in tasks] == [
         (one.solution_id, one.value) for one in wrong[:4]
     ]
+
+
+def test_a_round_trains_and_scores_in_one_process(ready, monkeypatch):
+    called, call = [], Isolated.call
+    monkeypatch.setattr(Isolated, "call", lambda self, *rest: called.append(self) or call(self, *rest))
+    change_settings(ready, epochs=1)
+    one_round(ready)
+    assert (len(called), len(set(called))) == (2, 1)
 
 
 def test_a_cap_scores_a_sample_and_the_control(ready):

@@ -1,11 +1,15 @@
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connection
 from django.utils import timezone
 from msgspec import Struct
 
 from activelearn.errors import UserError
+from activelearn.full_disk import DISK_IS_FULL
 from activelearn.progress import SILENT
+from labeler import tasks
 from labeler.actions import heartbeat, runs
 from labeler.actions.runs import RunKind, cancel_run, perform_queued, recover_runs, run_here, start_run
 from labeler.errors import Conflict
@@ -71,10 +75,7 @@ def test_a_message_delivered_twice_performs_the_run_once(project):
 
 
 def test_a_failed_run_keeps_its_cause(project):
-    def perform(run, progress):
-        raise UserError("There are no labels.")
-
-    run = performed(project, perform)
+    run = performed(project, failing_with(UserError("There are no labels.")))
     assert (run.state, run.error) == ("failed", "There are no labels.")
 
 
@@ -85,6 +86,73 @@ def test_a_bug_fails_the_run_too(project):
         "failed",
         "ZeroDivisionError: division by zero",
     )
+
+
+def failing_with(error):
+    def perform(run, progress):
+        raise error
+
+    return perform
+
+
+def test_trouble_with_the_database_queues_a_run_again_until_it_has_had_its_attempts(project):
+    run = start_run(kind(failing_with(OperationalError("deadlock detected"))), project, Nothing())
+    while perform_queued(run.pk):
+        run.refresh_from_db()
+    assert (run.state, run.attempt) == ("failed", runs.MAX_ATTEMPTS)
+    assert run.error == "OperationalError: deadlock detected"
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        OperationalError("database or disk is full"),
+        OSError(28, "No space left on device"),
+        OSError(122, "Disk quota exceeded"),
+    ],
+)
+def test_a_full_disk_fails_a_run_at_once_and_is_named(project, error):
+    run = start_run(kind(failing_with(error)), project, Nothing())
+    with suppress(OSError):
+        perform_queued(run.pk)
+    run.refresh_from_db()
+    assert (run.state, run.attempt, run.error) == ("failed", 1, DISK_IS_FULL)
+
+
+def test_a_command_is_not_left_in_a_queue_that_nobody_serves(project):
+    with pytest.raises(OperationalError):
+        run_here(kind(failing_with(OperationalError("deadlock detected"))), project, Nothing(), SILENT)
+    assert Run.objects.get().state == "failed"
+
+
+@pytest.mark.parametrize("goes_on", [True, False])
+def test_a_run_whose_connection_broke_while_it_computed_does_not_start_over(project, goes_on):
+    def perform(run, progress):
+        if connection.vendor == "postgresql":  # SQLite's cannot break
+            connection.connection.close()
+        if goes_on:
+            progress.stage("Saving")
+            Run.objects.count()
+
+    run = performed(project, perform)
+    assert (run.state, run.attempt) == ("succeeded", 1)
+
+
+def test_after_an_outage_runs_get_a_chance_to_beat_before_they_are_taken_for_dead(project, monkeypatch):
+    fallen_silent(project)
+    seen = []
+
+    def note_a_sweep(*_):
+        seen.append(Run.objects.get().state)
+        if len(seen) == 1:
+            raise OperationalError("connection refused")
+        if len(seen) == 4:
+            heartbeat.shutting_down.set()
+
+    monkeypatch.setattr(runs, "mark_worker_alive", note_a_sweep)
+    monkeypatch.setattr(tasks, "SWEEP_SECONDS", 0)
+    tasks.sweep_until_shutdown("worker", "default")
+    assert seen == ["running", "running", "running", "queued"]
 
 
 def test_a_cancelled_run_stops_and_takes_its_children_along(project):

@@ -6,10 +6,9 @@ from activelearn.progress import SILENT
 from labeler.actions import scoring
 from labeler.actions.runs import mark_worker_alive, perform_queued, start_run
 from labeler.actions.scoring import SCORE, ScoreParams, score_solutions
-from labeler.models import Model, Run, Score, Worker
+from labeler.models import Model, Run, Score
 from tests.support.factories import make_problem, make_solution
 from tests.support.recorded_progress import RecordedProgress
-from tests.support.servers import wait_for
 
 pytestmark = pytest.mark.usefixtures("models_in_process")
 
@@ -57,6 +56,10 @@ def test_shards_that_no_other_worker_takes_are_scored_by_their_parent(prm, two_w
     run.refresh_from_db()
     assert (run.state, run.done, run.result) == ("succeeded", 12, {"scored": 12, "too_long": 0})
     assert list(run.children.values_list("state", "done")) == [("succeeded", 4)] * 3
+    in_shards = scores(prm)
+    Score.objects.all().delete()
+    score_solutions(prm.project.runs.create(kind="score"), prm, in_shards, SILENT)
+    assert in_shards == pytest.approx(scores(prm), abs=0.01)
 
 
 def test_a_failed_shard_fails_the_whole_run_with_its_cause(prm, two_workers):
@@ -67,25 +70,6 @@ def test_a_failed_shard_fails_the_whole_run_with_its_cause(prm, two_workers):
     assert run.state == "failed"
     assert "Could not load the model" in run.error
     assert sorted(run.children.values_list("state", flat=True)) == ["cancelled", "cancelled", "failed"]
-
-
-def test_two_celery_workers_share_the_scoring_and_agree_with_one_process(prm, instance):
-    problem = make_problem(prm.project)
-    for number in range(2 * scoring.MIN_SHARD):
-        make_solution(prm.project, [str(number)], problem)
-    for _ in range(2):
-        instance.work("gpu")
-    wait_for(lambda: Worker.objects.count() == 2, 120)
-    run = start_run(SCORE, prm.project, ScoreParams(model=prm.pk))
-    wait_for(lambda: not Run.objects.unfinished().exists(), 240)
-    first, second = run.children.filter(state="succeeded").order_by("started_at")
-    assert second.started_at < first.finished_at
-    shared = scores(prm)
-    Score.objects.all().delete()
-    score_solutions(
-        prm.project.runs.create(kind="score"), prm, prm.project.solutions.values_list("pk", flat=True), SILENT
-    )
-    assert shared == pytest.approx(scores(prm), abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from activelearn.errors import Cancelled
 from activelearn.progress import SILENT
+from labeler.actions.checkpoints import draft_checkpoint, store_model
 from labeler.actions.training import TrainParams, train_model
 from labeler.models import Model, Run
 from labeler.queries.durations import estimate
@@ -87,6 +88,21 @@ def test_a_new_run_on_the_same_labels_goes_on_from_a_killed_one(labeled_project)
         train_model(labeled_project.runs.create(kind="train"), params, RecordedProgress(cancel_after=5))
     train_model(labeled_project.runs.create(kind="train"), params, progress)
     assert "Resuming after step 5 of 8." in progress.messages
+
+
+def test_a_crash_while_a_model_was_stored_leaves_nothing_in_the_next_attempts_way(
+    project, settings, tmp_path
+):
+    settings.STEPMARK_HOME = tmp_path
+    (tmp_path / "models/math/prm-1").mkdir(parents=True)
+    (tmp_path / "models/math/prm-1/never committed").touch()
+    run = project.runs.create(kind="train")
+    for name in ("first", "second"):
+        with draft_checkpoint(run) as draft:
+            (draft / name).touch()
+            model = store_model(run, draft, "prm")
+    assert Model.objects.get() == model
+    assert [file.name for file in model.path.iterdir()] == ["first"]
 
 
 def test_one_of_the_projects_models_can_be_the_base(labeled_project, stepmark):
