@@ -1,10 +1,8 @@
-import json
-
 import pytest
 
 from tests.support.scripted import label_all
 from tests.support.servers import wait_for
-from tests.support.team import Script, team_instance
+from tests.support.team import Script, accepted, team_instance
 from tests.support.trained_models import BAD, GOOD
 
 API = "/api/v1/projects/math"
@@ -19,24 +17,28 @@ def admin(tmp_path, tiny_model):
         for number in range(300)
         for steps, answer in ((GOOD, 1), (BAD, 2))
     )
-    (tmp_path / "pool.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-    with team_instance(tmp_path, STEPMARK_SILENCE_SECONDS="24") as team:
-        training = [f"base_model={tiny_model}", "epochs=8", "learning_rate=0.003"]
-        team.run("project", "create", "math", "control_share=0.4", "wrong_share=0.5", *training)
-        team.run("import", "math", "pool.jsonl")
+    training = {"base_model": str(tiny_model), "epochs": 8, "learning_rate": 0.003}
+    with team_instance(tmp_path, STEPMARK_SILENCE_SECONDS="18") as team:
         team.serve()
-        yield Script(team, team.run("user", "token", "admin"))
+        admin = Script(team, team.run("user", "token", "admin"))
+        accepted(admin.post("/api/v1/projects", {"slug": "math"}))
+        accepted(admin.patch(f"{API}/settings", {"control_share": 0.4, "wrong_share": 0.5, **training}))
+        assert admin.wait_for_end(admin.start_import("math", rows))["state"] == "succeeded"
+        yield admin
 
 
 def test_three_generations_run_unattended_and_a_ruined_model_is_not_promoted(admin):
     settings = {"batch_size": BATCH, "retrain_after": BATCH, "label_budget": 3 * BATCH, "cap": 100}
     assert admin.patch(f"{API}/automation", {"is_on": True, **settings}).ok
 
+    def ended_rounds():
+        return [run["state"] for run in admin.get(f"{API}/runs?kind=round").json() if run["finished_at"]]
+
     def label_a_batch_and_wait_for_its_round(number):
-        wait_for(lambda: admin.get(f"{API}/status").json()["queue"]["open"])
+        wait_for(lambda: admin.get(f"{API}/status").json()["queue"]["open"], every=0.5)
         assert label_all(admin, lambda step: -1 if step == "oops" else 1, most=BATCH) == BATCH
-        ended = ["succeeded"] * number
-        wait_for(lambda: [run["state"] for run in admin.get(f"{API}/runs?kind=round").json()] == ended, 300)
+        wait_for(lambda: len(ended_rounds()) == number, 300, every=0.5)
+        assert ended_rounds() == ["succeeded"] * number
 
     label_a_batch_and_wait_for_its_round(1)
     label_a_batch_and_wait_for_its_round(2)

@@ -1,11 +1,12 @@
 """An instance as a team runs it, on PostgreSQL and Redis, and scripts that call its API."""
 
+import json
 from contextlib import contextmanager
 
 import requests
 
 from tests.support.instance import Instance
-from tests.support.servers import Postgres, Redis
+from tests.support.servers import Postgres, Redis, wait_for
 
 
 @contextmanager
@@ -24,7 +25,7 @@ class Script:
     """Calls a running instance with a token, the way that the tests' API client is called."""
 
     def __init__(self, instance, token):
-        self.url = instance.url
+        self.url, self.token = instance.url, token
         self.session = requests.Session()
         self.session.headers["Authorization"] = f"Token {token.strip()}"
 
@@ -39,3 +40,24 @@ class Script:
 
     def patch(self, path, body):
         return self.session.patch(self.url + path, json=body, timeout=60)
+
+    def start_import(self, slug, rows, **options):
+        """Upload rows of the pool format, and get the path of the run that imports them."""
+        uploads = f"/api/v1/projects/{slug}/uploads"
+        body = "".join(f"{json.dumps(row)}\n" for row in rows)
+        upload = accepted(self.session.post(f"{self.url}{uploads}?name=pool.jsonl", body, timeout=60))
+        return self.start_run(slug, f"uploads/{upload['id']}/import", options)
+
+    def start_run(self, slug, route, body):
+        project = f"/api/v1/projects/{slug}"
+        return f"{project}/runs/{accepted(self.post(f'{project}/{route}', body))['id']}"
+
+    def wait_for_end(self, run):
+        """Get the run at that path, once it has ended."""
+        wait_for(lambda: self.get(run).json()["finished_at"], 300, every=0.5)
+        return self.get(run).json()
+
+
+def accepted(response):
+    assert response.ok, response.text
+    return response.json()
