@@ -1,0 +1,99 @@
+"""Stepmark as `stepmark serve` runs it, driven through its commands and API. Import it after `connect`."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+from django.conf import settings
+
+from activelearn import records
+from benchmarks.load.client import Client, Download, Refused
+from benchmarks.load.memory import PeakMemory
+from benchmarks.load.tasks import MILLISECONDS, RATINGS, Task
+from labeler.actions.accounts import add_user, issue_token
+from labeler.models import Label, Project
+from tests.support.instance import Instance
+
+FOUND_ERROR = records.FinishReason.FOUND_ERROR
+LABELS_AN_INSERT = 2000
+
+
+@dataclass
+class Labeler:
+    client: Client
+    slug: str
+
+    def take(self) -> int:
+        if (task := self.client.call("POST", f"/api/v1/projects/{self.slug}/next")) is None:
+            raise Refused("The queue is empty.")
+        return int(task["assignment"])
+
+    def submit(self, task: int) -> None:
+        body = {"ratings": RATINGS, "finish_reason": FOUND_ERROR, "total_time": MILLISECONDS}
+        self.client.call("PUT", f"/api/v1/assignments/{task}/label", body)
+
+
+class Stepmark:
+    def __init__(self, instance: Instance, pid: int, project: Project, people: int) -> None:
+        self.instance, self.pid, self.project = instance, pid, project
+        self.client = Client(instance.port, issue_token(add_user("admin", admin=True)))
+        self.labelers = [self.labeler(f"labeler{number}") for number in range(people)]
+
+    def labeler(self, name: str) -> Labeler:
+        token = issue_token(add_user(name, project=self.project))
+        return Labeler(Client(self.instance.port, token), self.project.slug)
+
+    def import_tasks(self, tasks: Iterable[Task]) -> tuple[float, float]:
+        return self.import_file(self.write(tasks))
+
+    def write(self, tasks: Iterable[Task]) -> Path:
+        path: Path = settings.STEPMARK_HOME / "pool.jsonl"
+        with path.open("wb") as file:
+            file.writelines(msgspec.json.encode(task) + b"\n" for task in tasks)
+        return path
+
+    def import_file(self, path: Path) -> tuple[float, float]:
+        return self.time_command("import", self.project.slug, path, "--no-grade")
+
+    def open_batch(self, size: int, strategy: str = "uniform") -> tuple[float, float]:
+        return self.time_command("batch", self.project.slug, "--size", size, "--strategy", strategy)
+
+    def time_command(self, *arguments: object) -> tuple[float, float]:
+        """Give the seconds, with Python's start, and the peak memory."""
+        started = time.perf_counter()
+        command = self.instance.start(*arguments)
+        with PeakMemory(command.popen.pid) as memory:
+            if command.popen.wait():
+                raise RuntimeError(command.output)
+        return time.perf_counter() - started, memory.megabytes
+
+    def label_the_rest(self) -> None:
+        """Store what a submit would for each solution that has no label, but in bulk."""
+        labels = (self._label(*row) for row in self._unlabeled())
+        while some := list(islice(labels, LABELS_AN_INSERT)):
+            Label.objects.bulk_create(some)
+
+    def export(self) -> Download:
+        return self.client.download(f"/api/v1/projects/{self.project.slug}/export/prm800k", b'"labeler"')
+
+    def _unlabeled(self) -> list[tuple[int, int, list[str]]]:
+        return list(self.project.solutions.filter(labels=None).values_list("pk", "problem", "steps"))
+
+    def _label(self, solution: int, problem: int, steps: list[str]) -> Label:
+        label = Label(project=self.project, problem_id=problem, solution_id=solution, generation=1)
+        label.source, label.labeler = Label.Source.PERSON, "0" * 36
+        label.content = records.Label.from_ratings(steps, RATINGS, FOUND_ERROR, MILLISECONDS)
+        return label
+
+
+@contextmanager
+def stepmark(project: Project, people: int) -> Iterator[Stepmark]:
+    with Instance(settings.STEPMARK_HOME, DATABASE_URL=os.environ["DATABASE_URL"]) as instance:
+        del instance.env["WEB_CONCURRENCY"]  # the tests' one process, where users have the default
+        server = instance.serve("--no-worker")
+        yield Stepmark(instance, server.popen.pid, project, people)
