@@ -6,6 +6,7 @@ from drf_spectacular.views import SpectacularAPIView
 from labeler import pages
 
 API_MODULES = [
+    "labeling",  # first, as routes are tried in order and these get most requests
     "accounts",
     "audit",
     "batches",
@@ -18,7 +19,6 @@ API_MODULES = [
     "history",
     "imports",
     "invitations",
-    "labeling",
     "model_runs",
     "overview",
     "people",

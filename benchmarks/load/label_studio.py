@@ -38,7 +38,12 @@ SCREEN = """<View>
 </Repeater>
 </View>"""
 RESULT = [
-    {"from_name": f"rating_{at}", "to_name": f"step_{at}", "type": "choices", "value": {"choices": [str(one)]}}
+    {
+        "from_name": f"rating_{at}",
+        "to_name": f"step_{at}",
+        "type": "choices",
+        "value": {"choices": [str(one)]},
+    }
     for at, one in enumerate(RATINGS)
 ]
 # Runs in Label Studio's own Python: makes its tables and a team, and prints the team's tokens.
@@ -75,7 +80,9 @@ class Annotator:
 class LabelStudio:
     def __init__(self, postgres: Postgres, pid: int, clients: list[Client]) -> None:
         self.postgres, self.pid, self.client = postgres, pid, clients[0]
-        self.project = self.client.call("POST", "/api/projects/", {"title": "math", "label_config": SCREEN})["id"]
+        self.project = self.client.call("POST", "/api/projects/", {"title": "math", "label_config": SCREEN})[
+            "id"
+        ]
         self.labelers = [Annotator(client, self.project) for client in clients]
 
     def import_tasks(self, tasks: Iterable[Task]) -> tuple[float, float]:

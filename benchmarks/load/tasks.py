@@ -9,9 +9,7 @@ from activelearn.records import Rating
 SOLUTIONS_A_PROBLEM = 8
 RATINGS: list[Rating] = [1, 1, 1, 1, 1, 1, 1, -1]
 MILLISECONDS = 276_000
-WORDS = (
-    "so then both sides factor expand collect terms divide square root sum product of the gives we".split()
-)
+WORDS = "so then both sides factor expand collect terms divide square root sum product of the gives we"
 
 
 class Task(TypedDict):
@@ -22,11 +20,11 @@ class Task(TypedDict):
 
 def made_up_tasks(count: int, seed: int = 0) -> Iterator[Task]:
     """The words are drawn at random, so that a database cannot compress them better than real ones."""
-    rng = Random(seed)
+    rng, vocabulary = Random(seed), WORDS.split()
 
     def sentence(words: int) -> str:
         formula = f"$\\frac{{{rng.randrange(999)}}}{{x}} = {rng.randrange(999)}$"
-        return f"{' '.join(rng.choices(WORDS, k=words)).capitalize()}: {formula}."
+        return f"{' '.join(rng.choices(vocabulary, k=words)).capitalize()}: {formula}."
 
     for number in range(count):
         if number % SOLUTIONS_A_PROBLEM == 0:

@@ -5,19 +5,18 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from activelearn.records import FinishReason
+from labeler.actions import hot_path
 from labeler.actions import standing as standings
 from labeler.actions.slots import fill_slots, vacate
-from labeler.models import Assignment, Gold, Label, Project, Role, Slot, Standing, User
+from labeler.models import Assignment, Gold, Label, Project, Role, Slot, Standing, Task, User
 from labeler.queries.gold_answers import counted_assignments, passing_for, unseen_gold
 
 Purpose = Assignment.Purpose
 State = Standing.State
-
-_WITH_TASK = Assignment.objects.select_related("task__problem", "task__solution")
 
 
 @transaction.atomic
@@ -26,6 +25,8 @@ def next_assignment(project: Project, user: User, holding: Collection[int] = ())
 
     Locks the user's standing, so that two tabs asking at once get the same task.
     """
+    if (start := hot_path.advance_if_active(project, user)) is not None:
+        return _next_in_queue(project, user, holding, start)
     standing = standings.locked_standing(project, user)
     if standing.state in (State.NEW, State.SCREENING):
         standings.settle_screening(standing)
@@ -62,47 +63,42 @@ def count_label(assignment: Assignment, label: Label) -> None:
         vacate(Slot.objects.filter(holder=assignment))
     elif label.finish_reason == FinishReason.GIVE_UP or label.set_aside_id:
         vacate(Slot.objects.filter(holder=assignment))
-    else:
+    elif not hot_path.fill_own_slot(assignment):
         fill_slots([assignment])
 
 
-def _next_in_queue(project: Project, user: User, holding: Collection[int]) -> Assignment | None:
-    wanted = Slot.objects.filter(project=project, state=Slot.State.WANTED)
-    held = wanted.filter(holder__user=user).exclude(holder__in=holding).order_by("holder")
-    if slot := held.select_for_update(of=["self"]).first():
-        assignment = _WITH_TASK.get(slot=slot)
-    elif slot := _first_free(wanted, user):
-        assignment = _gold_in_place_of(slot, project, user) or _own_assignment(slot, project, user)
+def _next_in_queue(
+    project: Project, user: User, holding: Collection[int], start: int = 0
+) -> Assignment | None:
+    held = [(one.assignment, one.slot) for one in hot_path.held_slots(project, user) if one.assignment]
+    if oldest := min((pair for pair in held if pair[0] not in holding), default=None):
+        assignment, slot = oldest
+    elif free := _first_free(project, user, start):
+        own = _gold_in_place_of(free.task, project, user) or free.assignment
+        assignment, slot = own or hot_path.assign(project, user, free.task), free.slot
     else:
         return None
-    slot.holder, slot.leased_until = assignment, _lease_end(project)
-    slot.save(update_fields=["holder", "leased_until"])
-    return assignment
+    hot_path.lease(slot, assignment, _lease_end(project))
+    return hot_path.own_assignment(assignment, user)
 
 
-def _first_free(wanted: QuerySet[Slot], user: User) -> Slot | None:
-    had = Q(submitted_at__isnull=False) | Q(slot__isnull=False) | ~Q(purpose=Purpose.ORDINARY)
-    labeled_or_held = Assignment.objects.filter(had, user=user, task=OuterRef("task"))
-    # Gold holds another task's slot. If only gold could be lost to its own holder, that would give it away.
-    own_holder = Assignment.objects.filter(pk=OuterRef("holder"), user=user)
-    free = wanted.filter(~Exists(labeled_or_held), ~Exists(own_holder), leased_until__lte=timezone.now())
-    return free.order_by("position").select_for_update(skip_locked=True).first()
+def _first_free(project: Project, user: User, start: int) -> hot_path.Claim | None:
+    """`start` only saves time: no slot is left waiting if a crash has kept it from being rewound."""
+    free = hot_path.first_free_slot(project, user, start)
+    return free if free or not start else hot_path.first_free_slot(project, user, 0)
 
 
-def _own_assignment(slot: Slot, project: Project, user: User) -> Assignment:
-    return _WITH_TASK.get_or_create(project=project, user=user, task_id=slot.task_id)[0]
-
-
-def _gold_in_place_of(slot: Slot, project: Project, user: User) -> Assignment | None:
+def _gold_in_place_of(task_id: int, project: Project, user: User) -> int | None:
     """Each draw stands alone, so that counting tasks tells nothing."""
     if random.random() >= project.gold_rate or not (unseen := unseen_gold(project, user)).exists():
         return None
-    task = _draw(passing_for(unseen, slot.task))
-    if task is None or project.role_of(user) != Role.LABELER:  # leads can read the gold
+    task = Task.objects.select_related("problem").get(pk=task_id)
+    gold = _draw(passing_for(unseen, task))
+    if gold is None or project.role_of(user) != Role.LABELER:  # leads can read the gold
         return None
     return Assignment.objects.create(
-        project=project, user=user, task_id=task, purpose=Purpose.QUALITY_CONTROL, mixed_into=slot.task.batch
-    )
+        project=project, user=user, task_id=gold, purpose=Purpose.QUALITY_CONTROL, mixed_into_id=task.batch_id
+    ).pk
 
 
 def _next_in_screening(standing: Standing, holding: Collection[int]) -> Assignment | None:

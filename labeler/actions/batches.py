@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from activelearn.errors import UserError
 from labeler.actions.locks import lock_project
-from labeler.actions.slots import add_slots
+from labeler.actions.slots import add_slots, want_again
 from labeler.errors import Conflict
 from labeler.models import Batch, Project, Run, Slot, Task
 from labeler.queries.draws import BatchRequest, Draw, draw_batch
@@ -55,7 +55,10 @@ def set_batch_state(batch: Batch, state: Batch.State) -> None:
     batch.state = state
     batch.save(update_fields=["state"])
     slots = Slot.objects.filter(task__batch=batch, state__in=[Slot.State.WANTED, Slot.State.WITHHELD])
-    slots.update(state=Slot.State.WANTED if state == Batch.State.OPEN else Slot.State.WITHHELD)
+    if state == Batch.State.OPEN:
+        want_again(slots)
+    else:
+        slots.update(state=Slot.State.WITHHELD)
     if state == Batch.State.CLOSED:
         _remove(_unserved(batch))
 

@@ -3,11 +3,11 @@
 from django.db import transaction
 from django.utils import timezone
 
+from labeler.actions import hot_path
 from labeler.actions.assignments import count_label
 from labeler.actions.label_rules import Submission, checked_label
 from labeler.errors import Conflict
 from labeler.models import Assignment, Label
-from labeler.queries.guides import guide_version
 
 
 @transaction.atomic
@@ -16,24 +16,10 @@ def submit_label(assignment: Assignment, submission: Submission) -> Label:
 
     Locks the assignment, so that a retry waits for the submit that it repeats.
     """
-    Assignment.objects.select_for_update(no_key=True).only("pk").get(pk=assignment.pk)
     label = _build(assignment, submission)
-    revisions = list(assignment.labels.order_by("revision"))
-    for stored in revisions[max(0, submission.base_revision - 1) :]:
-        is_repeat = stored.is_current or stored.revision == submission.base_revision + 1
-        if is_repeat and _statement(stored) == _statement(label):
-            return stored
-    if submission.base_revision != len(revisions):
-        raise Conflict(
-            f"This label is at revision {len(revisions)}, not {submission.base_revision}. "
-            "Open it again to see what it says now."
-        )
-    if revisions:
-        assignment.labels.update(is_current=False)
-        label.set_aside_id = revisions[-1].set_aside_id
-    label.revision = len(revisions) + 1
+    if submission.base_revision or not hot_path.mark_submitted(assignment):
+        return _correct(assignment, label, submission.base_revision)
     label.save()
-    Assignment.objects.filter(pk=assignment.pk).update(submitted_at=timezone.now(), draft=None)
     count_label(assignment, label)
     return label
 
@@ -41,6 +27,26 @@ def submit_label(assignment: Assignment, submission: Submission) -> Label:
 def save_draft(assignment: Assignment, draft: str) -> None:
     """Keep unfinished work for any browser to take up. A draft that arrives after its label is dropped."""
     Assignment.objects.filter(pk=assignment.pk, submitted_at=None).update(draft=draft)
+
+
+def _correct(assignment: Assignment, label: Label, base_revision: int) -> Label:
+    Assignment.objects.select_for_update(no_key=True).only("pk").get(pk=assignment.pk)
+    revisions = list(assignment.labels.order_by("revision"))
+    for stored in revisions[max(0, base_revision - 1) :]:
+        is_repeat = stored.is_current or stored.revision == base_revision + 1
+        if is_repeat and _statement(stored) == _statement(label):
+            return stored
+    if base_revision != len(revisions):
+        raise Conflict(
+            f"This label is at revision {len(revisions)}, not {base_revision}. "
+            "Open it again to see what it says now."
+        )
+    assignment.labels.update(is_current=False)
+    label.revision, label.set_aside_id = len(revisions) + 1, revisions[-1].set_aside_id
+    label.save()
+    Assignment.objects.filter(pk=assignment.pk).update(submitted_at=timezone.now())
+    count_label(assignment, label)
+    return label
 
 
 def _statement(label: Label) -> tuple[str, str, bool]:
@@ -61,7 +67,7 @@ def _build(assignment: Assignment, submission: Submission) -> Label:
         is_quality_control=assignment.is_quality_control,
         is_screening=assignment.is_screening,
         score=task.score,
-        guide_version=guide_version(assignment.project_id),
+        guide_version=hot_path.guide_version(assignment.project_id),
         note=submission.note,
         doubts_reference=submission.doubts_reference,
         step_times=submission.step_times,

@@ -4,11 +4,13 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import partial
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db import transaction
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from labeler.models import Assignment, Batch, Label, Project, Slot, Task, User
+from labeler.models import Assignment, Batch, Label, Project, Slot, Standing, Task, User
 
 UNFILLED = [Slot.State.WANTED, Slot.State.WITHHELD]
 
@@ -73,10 +75,26 @@ def bring_back(slots: QuerySet[Slot]) -> None:
     _reopen(slots.filter(state=Slot.State.DROPPED), withheld_in=[Batch.State.PAUSED, Batch.State.CLOSED])
 
 
+def want_again(slots: QuerySet[Slot]) -> None:
+    """Put the slots back in the queue, and rewind those who have gone past their places."""
+    for project, position in slots.values_list("project").annotate(Min("position")).order_by():
+        # After the commit, because a claim locks its standing first and then a slot.
+        transaction.on_commit(partial(_rewind, project, position), robust=True)
+    slots.update(state=Slot.State.WANTED)
+
+
+@transaction.atomic
+def _rewind(project: int, position: int) -> None:
+    # All of them, to wait for a claim that is moving past the position right now.
+    standings = Standing.objects.filter(project=project)
+    list(standings.select_for_update().order_by("pk").values_list("pk"))
+    standings.filter(done_before__gt=position).update(done_before=position)
+
+
 def _reopen(slots: QuerySet[Slot], withheld_in: list[Batch.State]) -> None:
     """`slots` is filtered by state, so each update leaves to the next only what it did not take."""
     final = Label.objects.current().filter(solution=OuterRef("task__solution"), source=Label.Source.REVIEW)
     needed = slots.exclude(Q(task__problem__is_retired=True) | Exists(final))
     needed.filter(task__batch__state__in=withheld_in).update(state=Slot.State.WITHHELD)
-    needed.update(state=Slot.State.WANTED)
+    want_again(needed)
     slots.update(state=Slot.State.DROPPED)

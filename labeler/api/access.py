@@ -6,6 +6,7 @@ from django.http import Http404
 from rest_framework import exceptions, views
 from rest_framework.request import Request
 
+from labeler.actions.hot_path import project_and_role
 from labeler.models import Project, Role, User
 
 
@@ -30,12 +31,10 @@ class ProjectView(SignedInView):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        project = Project.objects.filter(slug=self.slug).first()
-        role = project.role_of(self.user) if project else None
-        if project is None or role is None:
+        if (found := project_and_role(self.slug, self.user)) is None:
             raise Http404("There is no such project, or you are not a member of it.")
-        self.project, self.role = project, role
-        require(role, self.reads if request.method in ("GET", "HEAD", "OPTIONS") else self.writes)
+        self.project, self.role = found
+        require(self.role, self.reads if request.method in ("GET", "HEAD", "OPTIONS") else self.writes)
 
 
 def require(role: Role | None, needed: Role) -> None:

@@ -1,18 +1,20 @@
 """What a labeler's browser or script calls."""
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from labeler.actions import hot_path
 from labeler.actions.assignments import next_assignment, release, renew_lease
 from labeler.actions.label_rules import Submission
 from labeler.actions.labels import save_draft, submit_label
 from labeler.actions.offers import offer_candidates
 from labeler.api import labeling_shapes as shapes
 from labeler.api.access import ProjectView, SignedInView, require
-from labeler.api.parsing import parse, parse_as
+from labeler.api.parsing import built, parse, parse_as
 from labeler.models import Assignment, Label, Role
 
 
@@ -22,26 +24,25 @@ class NextView(ProjectView):
     @extend_schema(request=shapes.NextInput, responses={200: shapes.TaskOutput, 204: None})
     def post(self, request: Request) -> Response:
         """Get the oldest unlabeled task that you hold, or a new one. 204 if nothing is left for you."""
-        holding = parse(shapes.NextInput, request.data)["holding"]
+        holding = built(shapes.NextInput).run_validation(request.data)["holding"]
         assignment = next_assignment(self.project, self.user, holding)
         if assignment is None:
             return Response(status=204)
         assignment.project = self.project
-        return Response(shapes.TaskOutput(assignment).data)
+        return Response(built(shapes.TaskOutput).to_representation(assignment))
 
 
 class AssignmentView(SignedInView):
     """A route under `assignments/<pk>/`. To anyone but its owner an assignment does not exist."""
 
-    def own_assignment(self, pk: int, *related: str) -> Assignment:
-        mine = Assignment.objects.filter(user=self.user).select_related(*related)
-        assignment = get_object_or_404(mine, pk=pk)
-        assignment.user = self.user
+    def own_assignment(self, pk: int) -> Assignment:
+        if (assignment := hot_path.own_assignment(pk, self.user)) is None:
+            raise Http404("You have no such assignment.")
         return assignment
 
     def assignment_as_member(self, pk: int) -> Assignment:
         """Whoever has left a project may hand in work that they did, and nothing more."""
-        assignment = self.own_assignment(pk, "project")
+        assignment = self.own_assignment(pk)
         require(assignment.project.role_of(self.user), Role.LABELER)
         return assignment
 
@@ -56,11 +57,11 @@ class LabelView(AssignmentView):
     @extend_schema(request=shapes.LabelInput, responses=shapes.LabelOutput)
     def put(self, request: Request, pk: int) -> Response:
         """Submit a label, or correct one. Safe to repeat."""
-        assignment = self.own_assignment(pk, "task__solution", "task__batch")
+        assignment = self.own_assignment(pk)
         submission = parse_as(Submission, shapes.LabelInput, request.data)
         if submission.base_revision:
             require(assignment.project.role_of(self.user), Role.LABELER)
-        return Response(shapes.LabelOutput(submit_label(assignment, submission)).data)
+        return Response(built(shapes.LabelOutput).to_representation(submit_label(assignment, submission)))
 
 
 class LeaseView(AssignmentView):
@@ -76,7 +77,7 @@ class LeaseView(AssignmentView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:
         """Let others have a task that you hold."""
-        release(self.own_assignment(pk, "project"))
+        release(self.own_assignment(pk))
         return Response(status=204)
 
 

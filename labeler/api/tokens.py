@@ -3,14 +3,14 @@
 from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 
+from labeler.actions.hot_path import active_token
 from labeler.models import ApiToken, User
 from labeler.queries.accounts import is_honoured
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        tokens = ApiToken.objects.filter(digest=ApiToken.digest_of(key), user__is_active=True)
-        token = tokens.select_related("user").first()
+        token = active_token(ApiToken.digest_of(key))
         if token is None:
             raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
         if token.is_borrowed and not is_honoured(token.issued_by, token.user):

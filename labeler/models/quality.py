@@ -47,6 +47,9 @@ class Standing(models.Model):
     changed_at = models.DateTimeField(default=timezone.now)
     counted_from = models.DateTimeField(default=timezone.now, help_text="Earlier gold decides nothing more.")
     slipped_at = models.DateTimeField(null=True, help_text="When the work that led to a pause likely began.")
+    done_before = models.BigIntegerField(
+        db_default=0, help_text="They have labeled the task of every wanted slot before this position."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_standing_per_person")]

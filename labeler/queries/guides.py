@@ -6,11 +6,6 @@ from labeler.models import Project
 from labeler.models.guides import Guide
 
 
-def guide_version(project_id: int) -> int:
-    versions = Guide.objects.filter(project_id=project_id).order_by("-version")
-    return versions.values_list("version", flat=True).first() or 0
-
-
 def current_guide(project: Project) -> Guide:
     """The lead's latest version or, unsaved, the built-in guide."""
     latest = Guide.objects.filter(project=project).order_by("-version").first()

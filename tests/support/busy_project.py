@@ -15,7 +15,7 @@ from labeler.actions.projects import change_settings
 from labeler.actions.set_aside import set_aside
 from labeler.actions.uploads import save_upload
 from labeler.models import Check, Contradiction, Role
-from labeler.queries.guides import guide_version
+from labeler.queries.guides import current_guide
 from tests.support.factories import make_label, make_solution, make_user, queue_tasks
 
 POOL = b'{"problem": "What is 1 + 1?", "reference_answer": "2", "steps": ["It is 2."]}\n'
@@ -61,7 +61,7 @@ class BusyProject:
         set_aside(project, newcomer, project.created_at, by=lead)
         issue_token(self.labeler, by=lead)
         invite(project, lead, role=Role.LABELER, days=1, max_uses=1, note="")
-        edit_guide(project, lead, f"Guide {number}", guide_version(project.pk))
+        edit_guide(project, lead, f"Guide {number}", current_guide(project).version)
         project.runs.create(kind=f"kind {number}", state="failed", error="It failed.", created_by=lead)
         self.run.log.create(message="One more line.")
         sampling = project.samplings.create(

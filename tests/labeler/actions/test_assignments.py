@@ -7,8 +7,9 @@ from django.db import connection
 from django.utils import timezone
 
 from labeler.actions.assignments import release, renew_lease
+from labeler.actions.batches import set_batch_state
 from labeler.actions.projects import change_settings
-from labeler.models import Assignment, Label, Slot
+from labeler.models import Assignment, Batch, Label, Slot, Standing
 from labeler.queries.progress import queue_counts
 from tests.support.factories import client_for, make_user, queue_tasks
 from tests.support.labelers import configure, count_queries
@@ -163,6 +164,45 @@ def test_batches_are_served_in_the_order_they_were_opened(project, labeler_api):
     older = queue_tasks(project)
     queue_tasks(project)
     assert task_of(ask(labeler_api)) == older.tasks.get().pk
+
+
+def test_a_resumed_batch_comes_first_again_for_one_who_has_gone_past_it(
+    transactional_db, project, labeler_api
+):
+    older = queue_tasks(project)
+    queue_tasks(project, 4)
+    set_batch_state(older, Batch.State.PAUSED)
+    for _ in range(3):
+        submit(labeler_api, ask(labeler_api))
+    assert Standing.objects.get().done_before > older.tasks.get().pk
+    set_batch_state(older, Batch.State.OPEN)
+    assert task_of(ask(labeler_api)) == older.tasks.get().pk
+
+
+def test_no_task_is_stranded_if_a_crash_comes_before_people_are_rewound(project, labeler_api):
+    older = queue_tasks(project)
+    queue_tasks(project, 3)
+    set_batch_state(older, Batch.State.PAUSED)
+    for _ in range(3):
+        submit(labeler_api, ask(labeler_api))
+    set_batch_state(older, Batch.State.OPEN)  # this test's transaction never commits
+    assert Standing.objects.get().done_before > older.tasks.get().pk
+    assert task_of(ask(labeler_api)) == older.tasks.get().pk
+
+
+def test_a_search_starts_after_ones_own_work_but_not_after_what_others_hold(project, team):
+    change_settings(project, overlap=2)
+    tasks = list(queue_tasks(project, 6).tasks.order_by("pk").values_list("pk", flat=True))
+    quick, *slow = team(5)
+    for _ in range(2):
+        submit(quick, ask(quick))
+    for api in slow:  # between them they hold what is left of the first three tasks
+        ask(api)
+    for _ in range(2):
+        submit(quick, ask(quick))
+    assert Standing.objects.get(user=quick.user).done_before == tasks[2]
+    let_leases_run_out()
+    assert task_of(ask(quick)) == tasks[2]
 
 
 def test_overlap_may_be_on_a_share_of_the_tasks(project):
