@@ -10,6 +10,7 @@ from django.db.models import F, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from msgspec import Struct
 
+from activelearn.formats import python_json
 from activelearn.formats.training_sets import Exported
 from activelearn.records import FinishReason, Record, Split
 from labeler.models import Label, Project
@@ -84,7 +85,7 @@ def exported_labels(labels: QuerySet[Label]) -> Iterator[Exported]:
     extras = ("problem__split", "source", "solution__verdict", "solution__generator")
     for row in in_pages(labels, _with_steps(), *FIELDS, *extras):
         # The standard decoder takes the NaN that an imported record's unknown keys may hold.
-        record = msgspec.convert(json.loads(row[0]) if row[0] else _record(*row[1 : len(FIELDS)]), Record)
+        record = msgspec.convert(json.loads(_line(*row[: len(FIELDS)])), Record)
         yield Exported(record, *row[len(FIELDS) :])
 
 
@@ -94,7 +95,7 @@ def _with_steps() -> QuerySet[Label]:
 
 
 def _line(original: str | None, *fields: Any) -> str:
-    return original or json.dumps(_record(*fields))
+    return original or python_json.dumps(_record(*fields))
 
 
 def _record(*fields: Any) -> dict[str, Any]:
@@ -106,9 +107,9 @@ def _record(*fields: Any) -> dict[str, Any]:
             "problem": problem,
             "ground_truth_solution": reference_solution,
             "ground_truth_answer": reference_answer,
-            "pre_generated_steps": msgspec.json.decode(steps),
+            "pre_generated_steps": msgspec.Raw(steps),
             "pre_generated_answer": answer,
-            "pre_generated_verifier_score": score,
+            "pre_generated_verifier_score": python_json.number(score),
         }
     return {
         "labeler": labeler,
@@ -117,5 +118,5 @@ def _record(*fields: Any) -> dict[str, Any]:
         "is_quality_control_question": is_quality_control,
         "is_initial_screening_question": is_screening,
         "question": question,
-        "label": msgspec.json.decode(body),
+        "label": msgspec.Raw(body),
     }
