@@ -4,23 +4,31 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from activelearn.formats import limits
 from activelearn.formats.rows import Row, by_column_name, column_name
 from activelearn.formats.values import follow, is_missing, printable, structured
 
 MOST_PATHS = 300
+MOST_CHARACTERS = 16_000_000
 
 
 class Columns:
     def __init__(self, rows: Iterable[Row]) -> None:
         self.rows: list[dict[str, Any]] = []
         self.written: dict[str, str] = {}
+        self.characters = 0
         for row in rows:
             self.add(row)
 
+    @property
+    def is_full(self) -> bool:
+        return len(self.rows) >= MOST_PATHS or self.characters > MOST_CHARACTERS
+
     def add(self, row: Row) -> None:
         self.rows.append(by_column_name(row.values))
+        self.characters += row.characters
         for key in row.values:
-            self.written.setdefault(column_name(key), printable(key))
+            self.written.setdefault(column_name(key), printable(key[: limits.NAME_CHARACTERS]))
 
     def values(self, path: str) -> list[Any]:
         """Give what the rows hold there, without the gaps."""

@@ -3,23 +3,24 @@
 import gzip
 import io
 import re
+import shutil
+import tempfile
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import IO, Any
-from zipfile import BadZipFile
 
 import chardet
 
 from activelearn.formats import limits
+from activelearn.formats.confinement import PACKED, confined_rows
+from activelearn.formats.csv_rows import csv_rows
 from activelearn.formats.json_rows import document_rows, line_rows
-from activelearn.formats.rows import BadLine, Fault, Row
-from activelearn.formats.table_rows import Warn, csv_rows, parquet_rows, xlsx_rows
+from activelearn.formats.rows import BadLine, Fault, Row, Warn
 
 CONTAINERS = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
 ENCODING_EVIDENCE = 16 * limits.MEGABYTE
-FILE_TOO_LARGE = f"it is larger than the limit of {limits.FILE_BYTES // limits.MEGABYTE:,} MB. Split it"
 
 READ_BY_SIGNATURE = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
 REFUSED_BY_SIGNATURE = {
@@ -51,15 +52,15 @@ class Container:
             raise Fault("it is not a file" if self.path.exists() else "there is no such file")
         size = self.path.stat().st_size
         if size > limits.FILE_BYTES:
-            raise Fault(FILE_TOO_LARGE)
+            raise Fault(limits.FILE_TOO_LARGE)
         try:
             with self.path.open("rb") as raw, ExitStack() as opened:
                 file = io.BufferedReader(_Unpacked(raw)) if raw.peek(2).startswith(b"\x1f\x8b") else raw
                 for row in self._rows(file, opened, problem_columns, warn):
-                    if self.kind != "parquet":
+                    if self.kind not in PACKED:
                         self.share_read = raw.tell() / size
                     yield row
-        except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise Fault(f"it is cut off or damaged ({error}). Copy it again") from None
         except UnicodeError as error:
             raise Fault(
@@ -77,10 +78,9 @@ class Container:
             if head[:100].lstrip().lower().startswith(signature):
                 raise Fault(cause)
         self.kind = READ_BY_SIGNATURE.get(head[:4], self.kind)
-        if self.kind == "xlsx":
-            return _or_damaged(xlsx_rows(file, problem_columns, warn), "Excel workbook")
-        if self.kind == "parquet":
-            return _or_damaged(parquet_rows(file, self._report), "Parquet file")
+        if self.kind in PACKED:
+            rows = confined_rows(self.kind, _on_disk(file, opened), problem_columns, warn, self._report)
+            return opened.enter_context(closing(rows))
         encoding = self.encoding or self._detect_encoding(head, warn)
         # Bytes that do not decode become lone surrogates, which are refused with their line.
         text = opened.enter_context(io.TextIOWrapper(file, encoding, errors="surrogateescape"))
@@ -111,13 +111,14 @@ def _text_kind(head: str, suffix: str) -> str:
     return "jsonl" if suffix in ("jsonl", "ndjson", "json") else "csv"
 
 
-def _or_damaged(rows: Iterator[Row | BadLine], what: str) -> Iterator[Row | BadLine]:
-    try:
-        yield from rows
-    except Fault:
-        raise
-    except Exception as error:  # on a damaged file, openpyxl and PyArrow raise nearly any type
-        raise Fault(f"it is cut off, damaged, or no {what} ({error}). Copy or save it again") from None
+def _on_disk(file: IO[bytes], opened: ExitStack) -> IO[bytes]:
+    """A workbook or a Parquet file is read back and forth, which gzip can do only by starting again."""
+    if not isinstance(getattr(file, "raw", None), _Unpacked):
+        return file
+    copy = opened.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(file, copy)
+    copy.flush()
+    return copy
 
 
 class _Unpacked(io.RawIOBase):
@@ -139,7 +140,7 @@ class _Unpacked(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         count = self.content.readinto(buffer)
         if self.content.tell() > limits.FILE_BYTES:
-            raise Fault(FILE_TOO_LARGE)
+            raise Fault(limits.FILE_TOO_LARGE)
         if limits.is_over_compressed(self.packed.tell(), self.content.tell()):
-            raise Fault(f"it unpacks to over {limits.COMPRESSION_RATIO} times its size. Unpack it first")
+            raise Fault(f"{limits.OVER_COMPRESSED}. Unpack it first")
         return count

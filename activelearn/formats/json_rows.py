@@ -6,19 +6,18 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
 from activelearn.formats import limits
+from activelearn.formats.extent import has_too_many_values, is_too_deep
 from activelearn.formats.rows import PROBLEM_COLUMNS, BadLine, Fault, Row, by_column_name
 
 CHUNK = 1_000_000
 BETWEEN_RECORDS = re.compile(r"[\s,\]]*")
-TOO_LONG = f"it is longer than the limit of {limits.LINE_CHARACTERS:,} characters"
-TOO_DEEP = f"it is nested deeper than the limit of {limits.NESTING} levels"
 
 
 def line_rows(text: TextIO) -> Iterator[Row | BadLine]:
     for number, line in enumerate(bounded_lines(text), 1):
         place = f"line {number}"
         if line is None:
-            yield BadLine(place, TOO_LONG)
+            yield BadLine(place, limits.TOO_LONG)
         elif not line.isspace():
             # Joining files that each begin with a byte-order mark leaves marks inside.
             yield from _parse_line(place, line.rstrip("\n").lstrip("\ufeff"))
@@ -88,6 +87,8 @@ class _Window:
 
     def decode(self) -> Any:
         while True:
+            if has_too_many_values(self.buffer, self.position):
+                raise Fault(limits.TOO_MANY_VALUES)
             try:
                 value, self.position = json.JSONDecoder().raw_decode(self.buffer, self.position)
                 return value
@@ -96,7 +97,7 @@ class _Window:
                     line = self.line() + self.buffer.count("\n", self.position, error.pos)
                     raise Fault(f"it is not valid JSON ({_reason(error)} on line {line})") from None
                 if len(self.buffer) - self.position > limits.LINE_CHARACTERS:
-                    raise Fault(TOO_LONG) from None
+                    raise Fault(limits.TOO_LONG) from None
                 if not self.refill():
                     raise Fault("the file ends in the middle of a record") from None
             except (RecursionError, ValueError) as error:
@@ -104,6 +105,8 @@ class _Window:
 
 
 def _parse_line(place: str, line: str) -> Iterable[Row | BadLine]:
+    if has_too_many_values(line):
+        return [BadLine(place, limits.TOO_MANY_VALUES)]
     try:
         return _rows(place, json.loads(line), line)
     except json.JSONDecodeError as error:
@@ -136,14 +139,16 @@ def _is_cut_off(error: json.JSONDecodeError) -> bool:
 
 
 def _past_a_limit(error: Exception) -> str:
-    return TOO_DEEP if isinstance(error, RecursionError) else "it holds a number with too many digits"
+    return limits.TOO_DEEP if isinstance(error, RecursionError) else "it holds a number with too many digits"
 
 
 def _rows(place: str, value: Any, line: str | None = None) -> Iterable[Row | BadLine]:
     if not isinstance(value, dict):
         return [BadLine(place, 'it is not a JSON object, such as {"problem": "..."}')]
-    if _is_too_deep(value):
-        return [BadLine(place, TOO_DEEP)]
+    if is_too_deep(value):
+        return [BadLine(place, limits.TOO_DEEP)]
+    if len(value) > limits.COLUMNS:
+        return [BadLine(place, limits.TOO_WIDE)]
     if wrapped := _wrapped_records(value):
         return (Row(f"record {number}", one) for number, one in enumerate(wrapped, 1))
     return [Row(place, value, line)]
@@ -158,17 +163,3 @@ def _wrapped_records(value: dict[str, Any]) -> list[dict[str, Any]] | None:
         if is_records and not by_column_name(inner[0]).keys().isdisjoint(PROBLEM_COLUMNS):
             return list(inner)
     return None
-
-
-def _is_too_deep(value: dict[str, Any]) -> bool:
-    level: list[Any] = [value]
-    for _ in range(limits.NESTING):
-        level = [
-            inner
-            for outer in level
-            for inner in (outer.values() if type(outer) is dict else outer)
-            if type(inner) in (dict, list)
-        ]
-        if not level:
-            return False
-    return True

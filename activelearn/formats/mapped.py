@@ -129,10 +129,19 @@ class MappedRow:
             if None in value:
                 raise Fault(f"holds null as step {value.index(None) + 1}")
             return [as_text(step) for step in value]
-        return split_steps(as_text(value), self.splitting)
+        text = as_text(value)
+        if text.count("\n") >= limits.RESPONSE_LINES:
+            raise Fault(f"holds a response of more than the limit of {limits.RESPONSE_LINES:,} lines")
+        return split_steps(text, self.splitting)
 
     def many(self, value: Any) -> list[list[str]]:
-        return [self.steps(response) for response in as_list(value)]
+        solutions, steps = [], 0
+        for response in as_list(value):
+            solutions.append(self.steps(response))
+            steps += len(solutions[-1])
+            if steps > limits.VALUES:
+                raise Fault(f"holds more than the limit of {limits.VALUES:,} steps")
+        return solutions
 
     def one_or_many(self, value: Any) -> list[list[str]]:
         if isinstance(value, list) and all(isinstance(one, str) for one in value):

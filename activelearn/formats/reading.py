@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from activelearn.errors import UserError
 from activelearn.formats import limits
-from activelearn.formats.columns import MOST_PATHS, Columns
+from activelearn.formats.columns import Columns
 from activelearn.formats.containers import CONTAINERS, Container
 from activelearn.formats.entries import Entry
 from activelearn.formats.fields import Field, FieldMap
@@ -92,7 +92,7 @@ class Reader:
 
     def _read(self, row: Row) -> Entry | BadLine | None:
         values = self.values = by_column_name(row.values)
-        if not values.keys() <= self.columns.written.keys() and len(self.columns.rows) < MOST_PATHS:
+        if not values.keys() <= self.columns.written.keys() and not self.columns.is_full:
             # JSON rows may leave keys out, so a column can first appear anywhere in the file.
             self.columns.add(row)
             self.layout = recognise(self.columns, self.options.fields, self.shape)
@@ -143,7 +143,7 @@ def _first_rows(rows: Iterator[Row | BadLine]) -> list[Row | BadLine]:
     size = 0
     for row in islice(rows, FIRST_ROWS):
         first.append(row)
-        size += len(row.json or str(row.values)) if isinstance(row, Row) else 0
+        size += row.characters if isinstance(row, Row) else 0
         if size > FIRST_CHARACTERS:
             break
     return first

@@ -1,12 +1,17 @@
 """What a container yields: rows of named values, and the lines that could not be read."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
 
+from activelearn.formats import limits
+
 PROBLEM_COLUMNS = ("problem", "question", "prompt", "input", "query", "instruction", "problem_text")
+
+Warn = Callable[[str], None]
 
 
 class Fault(Exception):
@@ -20,15 +25,23 @@ class Row(Struct):
     values: dict[str, Any]
     json: str | None = None
 
+    @property
+    def characters(self) -> int:
+        return len(self.json or str(self.values))
+
 
 class BadLine(Struct):
     place: str
     cause: str
 
 
-@lru_cache(maxsize=4096)
 def column_name(written: str) -> str:
     """Give the one spelling of "Reference Answer", "referenceAnswer" and "reference-answer "."""
+    return _spelled(written[: limits.NAME_CHARACTERS])
+
+
+@lru_cache(maxsize=limits.COLUMNS)
+def _spelled(written: str) -> str:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", written)
     return "_".join(re.findall(r"[^\W_]+", words.lower()))
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from activelearn.formats import limits
 from activelearn.formats.entries import Entry, Sample
 from activelearn.formats.rows import Fault
 from activelearn.formats.values import as_marks, as_rating, as_text
@@ -16,7 +17,7 @@ MARKER = re.compile(rf"(?<!\S){STEP_END}(?=\s|$)")
 def shepherd_entry(row: dict[str, Any]) -> Entry:
     """Read a row whose marks are in `label`, the same text with + or - for each marker, or in `value`."""
     problem, first, rest = as_text(row.get("input")).partition("Step 1:")
-    *steps, after = MARKER.split(first + rest)
+    *steps, after = MARKER.split(first + rest, limits.VALUES)
     if not steps or after.strip():
         raise Fault(f'`input` is not a problem, then "Step 1:", then steps that each end in {STEP_END}')
     marks = as_marks(row["value"]) if "value" in row else _marks(problem, steps, as_text(row.get("label")))

@@ -7,8 +7,11 @@ import math
 import re
 import warnings
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
+from activelearn.formats import limits
+from activelearn.formats.extent import has_too_many_values, is_too_deep
 from activelearn.formats.rows import Fault, by_column_name, column_name
 from activelearn.records import Rating
 
@@ -21,6 +24,7 @@ QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?""", re.DOTALL)
 LIST_OF_TEXT = re.compile(r"""\s*\[\s*["'{\]]""")
 # Python's parser needs hundreds of bytes for each item.
 MOST_PYTHON_SYNTAX = 200_000
+MARK = re.compile(r"[^\s,;|\[\]()'\"]+")
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 GOOD_WORDS = ("1", "+", "true", "yes", "correct", "good", "positive")
@@ -55,11 +59,16 @@ def structured(value: Any) -> Any:
     """Unpack a list or an object that a table holds as text, as JSON or as Python prints it."""
     if not (isinstance(value, str) and value.lstrip()[:1] in ("[", "{")):
         return value
+    found = value if has_too_many_values(value) else _parsed(value)
+    return value if is_too_deep(found) else found
+
+
+def _parsed(value: str) -> Any:
     try:
         return json.loads(value)
     except (ValueError, RecursionError):
         pass
-    syntax = QUOTED.sub("", value)
+    syntax = QUOTED.sub("", value, MOST_PYTHON_SYNTAX)
     if len(syntax) > MOST_PYTHON_SYNTAX:
         return value
     # NumPy prints no commas between texts, and Python would join such neighbours into one.
@@ -138,7 +147,9 @@ def as_list(value: Any) -> list[Any]:
 def as_marks(value: Any) -> list[Any]:
     """Give the items of a list of numbers or words, which a cell may spell `1 1 -1` or `1, 1, -1`."""
     value = structured(value)
-    return re.findall(r"[^\s,;|\[\]()'\"]+", value) if isinstance(value, str) else as_list(value)
+    if isinstance(value, str):
+        return [mark[0] for mark in islice(MARK.finditer(value), limits.VALUES)]
+    return as_list(value)
 
 
 def as_number(value: Any) -> float | None:

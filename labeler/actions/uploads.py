@@ -12,7 +12,6 @@ from django.conf import settings
 
 from activelearn.errors import UserError
 from activelearn.formats import limits
-from activelearn.formats.containers import FILE_TOO_LARGE
 from activelearn.formats.writers import write_whole
 from labeler.actions.imports import Source
 from labeler.models import Project
@@ -23,7 +22,7 @@ KEPT_DAYS = 7
 def save_upload(project: Project, name: str, body: IO[bytes], size: int) -> UUID:
     """Copy `size` bytes to disk. The user's name for the file is only a label, never part of a path."""
     if size > limits.FILE_BYTES:
-        raise UserError(f"{name}: {FILE_TOO_LARGE}.")
+        raise UserError(f"{name}: {limits.FILE_TOO_LARGE}.")
     prune_uploads()
     key = uuid4()
     folder = _folder(project, key)

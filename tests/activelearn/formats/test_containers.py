@@ -153,7 +153,7 @@ def test_a_line_that_cannot_be_read_is_named_with_its_cause(tmp_path, name, cont
 def test_reading_goes_on_after_a_line_over_the_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "LINE_CHARACTERS", 50)
     bad, good = reader_of(write_rows(tmp_path / "a.jsonl", {"problem": "P" * 200}, {"problem": "Q"}))
-    assert (bad.place, bad.cause, good.problem) == ("line 1", json_rows.TOO_LONG, "Q")
+    assert (bad.place, bad.cause, good.problem) == ("line 1", limits.TOO_LONG, "Q")
 
 
 @pytest.mark.parametrize("chunk", [1, 7, 64])

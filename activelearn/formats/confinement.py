@@ -1,0 +1,119 @@
+"""Reads a workbook or a Parquet file in a process that is short of memory and time.
+
+These unpack in so many ways that no look at their headers bounds what reading them takes, and the web server
+reads them for a preview. The child gets the file as its standard input, and pickles what it finds.
+"""
+
+import os
+import pickle
+import resource
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import suppress
+from importlib import import_module
+from typing import IO
+
+import psutil
+
+from activelearn.formats import limits
+from activelearn.formats.extent import checked_size
+from activelearn.formats.packed_rows import parquet_rows, xlsx_rows
+from activelearn.formats.rows import BadLine, Fault, Row, Warn
+
+PACKED = {"xlsx": "Excel workbook", "parquet": "Parquet file"}
+TOO_COSTLY = "reading it takes far more memory or time than a file of its size should. Save it as CSV"
+# Each thread and each of these allocators reserves address space, which counts against the limit.
+THRIFT = {"ARROW_DEFAULT_MEMORY_POOL": "system", "MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+# A text is a warning, a number the share that has been read, and None the end.
+Message = Row | BadLine | Fault | str | float | None
+
+
+def confined_rows(
+    kind: str, file: IO[bytes], problem_columns: Collection[str], warn: Warn, report: Callable[[float], None]
+) -> Generator[Row | BadLine, None, None]:
+    """Closing the generator ends the process."""
+    code = f"from {__name__} import serve; serve()"
+    with subprocess.Popen(
+        [sys.executable, "-P", "-W", "ignore", "-c", code, kind, *problem_columns],
+        stdin=file,
+        stdout=subprocess.PIPE,
+        env=os.environ | THRIFT | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        start_new_session=True,  # Ctrl-C is for the parent
+    ) as child:
+        assert child.stdout
+        try:
+            while (message := pickle.load(child.stdout)) is not None:
+                match message:
+                    case Fault():
+                        raise message
+                    case str():
+                        warn(message)
+                    case float():
+                        report(message)
+                    case _:
+                        yield message
+        except (EOFError, pickle.UnpicklingError):
+            raise Fault(TOO_COSTLY) from None
+        finally:
+            child.kill()
+
+
+def serve() -> None:
+    """The child's side."""
+    kind, *problem_columns = sys.argv[1:]
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    import_module("openpyxl" if kind == "xlsx" else "pyarrow.parquet")  # before memory is counted
+    size = sys.stdin.buffer.seek(0, os.SEEK_END)
+    _limit_memory(min(256 * limits.MEGABYTE + 100 * size, 4096 * limits.MEGABYTE))
+    cpu_seconds = 5 + 10 * size / limits.MEGABYTE
+
+    def send(message: Message) -> None:
+        pickle.dump(message, sys.stdout.buffer)
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)  # with no handler, the kernel ends the process
+
+    send(0.0)
+    ending = None
+    try:
+        for row in _within_limits(_rows(kind, sys.stdin.buffer, size, problem_columns, send), size):
+            send(row)
+    except Fault as fault:
+        ending = Fault(str(fault))
+    except MemoryError:
+        ending = Fault(TOO_COSTLY)
+    except Exception as error:  # on a damaged file, openpyxl and PyArrow raise nearly any type
+        ending = Fault(f"it is cut off, damaged, or no {PACKED[kind]} ({error}). Copy or save it again")
+    send(ending)
+
+
+def _limit_memory(more: int) -> None:
+    limit = psutil.Process().memory_info().vms + more
+    with suppress(ValueError):  # there is a lower limit already
+        resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+
+
+def _rows(
+    kind: str, file: IO[bytes], size: int, problem_columns: Collection[str], send: Callable[[Message], None]
+) -> Iterator[Row | BadLine]:
+    if kind == "parquet":
+        yield from parquet_rows(file, size, send)
+        return
+    for row in xlsx_rows(file, problem_columns, send):
+        send(file.tell() / size)
+        yield row
+
+
+def _within_limits(rows: Iterator[Row | BadLine], size: int) -> Iterator[Row | BadLine]:
+    """Both formats store a repeated text once, so what a row holds shows only here."""
+    unpacked = 0
+    for row in rows:
+        try:
+            unpacked += checked_size(row.values) if isinstance(row, Row) else 0
+        except Fault as fault:
+            unpacked += limits.VALUES  # each has cost some work
+            row = BadLine(row.place, str(fault))
+        if limits.is_over_compressed(size, unpacked):
+            raise Fault(f"{limits.OVER_COMPRESSED}. Save it as CSV")
+        yield row

@@ -1,0 +1,106 @@
+"""Rows from CSV and TSV."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+from itertools import chain
+from typing import Self, TextIO
+
+from activelearn.formats import limits
+from activelearn.formats.json_rows import bounded_lines
+from activelearn.formats.rows import BadLine, Fault, Row
+from activelearn.formats.tables import ROWS_ABOVE_HEADER, Cells, header_index, is_empty, named_rows
+
+SEPARATORS = ",;\t|"
+# The sniffer's time grows with the square of what it is shown.
+HEADER_EVIDENCE = 2_000
+OPEN_QUOTE = "a quotation mark is not closed, or not doubled inside a cell"
+
+csv.field_size_limit(limits.LINE_CHARACTERS)
+
+
+def csv_rows(text: TextIO, problem_columns: Collection[str]) -> Iterator[Row | BadLine]:
+    lines = _lines(text)
+    head = _head(lines)
+    above = header_index(
+        [re.split(f"[{SEPARATORS}]", line, maxsplit=limits.COLUMNS) for line in head], problem_columns
+    )
+    separator = _separator("".join(head[above : above + 1]))
+    return named_rows(_cells(chain(head[above:], lines), separator, above))
+
+
+def _lines(text: TextIO) -> Iterator[str]:
+    for number, line in enumerate(bounded_lines(text), 1):
+        if line is None:
+            raise Fault(f"line {number}: {limits.TOO_LONG}")
+        yield line
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head = []
+    for line in lines:
+        head.append(line)
+        if len(head) == ROWS_ABOVE_HEADER or sum(map(len, head)) > limits.MEGABYTE:
+            break
+    return head
+
+
+def _separator(header: str) -> str:
+    # Only the header is shown to the sniffer: commas and bars in math mislead it on whole files.
+    if not set(header).intersection(SEPARATORS):
+        return ""
+    try:
+        return csv.Sniffer().sniff(header[:HEADER_EVIDENCE], SEPARATORS).delimiter
+    except csv.Error:
+        raise Fault("its header shows no one separator. Save it as CSV with commas") from None
+
+
+def _cells(lines: Iterator[str], separator: str, above: int) -> Iterator[Cells | BadLine]:
+    # In a table of one column a comma is text, whether or not the cell is quoted.
+    feed = _Feed(lines, separator or "\x1f")
+    reader = csv.reader(feed, delimiter=feed.separator, skipinitialspace=True, strict=True)
+    width = 0
+    while True:
+        first = above + feed.begin_row()
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            last = above + feed.lines_read
+            place = f"line {first}" if last == first else f"lines {first} to {last}"
+            yield BadLine(place, limits.TOO_MANY_VALUES if feed.separators > limits.VALUES else OPEN_QUOTE)
+            continue
+        width = width or len(cells)
+        if width > limits.COLUMNS:
+            raise Fault(f"line {first}: {limits.TOO_WIDE}")
+        if not all(map(is_empty, cells[width:])):
+            cause = f"it has {len(cells)} cells under {width} names. Quote a cell that holds the separator"
+            yield BadLine(f"line {first}", cause)
+        elif cells != ["```"]:  # the end of a table copied from a chat
+            yield f"line {first}", cells
+
+
+class _Feed:
+    """Hands lines to the parser, which limits a cell but not a row."""
+
+    def __init__(self, lines: Iterator[str], separator: str) -> None:
+        self.lines, self.separator = lines, separator
+        self.lines_read = self.characters = self.separators = 0
+
+    def begin_row(self) -> int:
+        """Give the number of its first line."""
+        self.characters = self.separators = 0
+        return self.lines_read + 1
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> str:
+        line = next(self.lines)
+        self.lines_read += 1
+        self.characters += len(line)
+        self.separators += line.count(self.separator)
+        if self.characters > limits.LINE_CHARACTERS or self.separators > limits.VALUES:
+            raise csv.Error
+        return line
