@@ -1,6 +1,7 @@
 """Find the final answer in a response. Only a marked answer counts: the last number in a text is a guess."""
 
 import re
+from collections import deque
 from typing import NamedTuple
 
 from activelearn.answers.brackets import closing_brace
@@ -8,13 +9,14 @@ from activelearn.answers.notation import unwrap
 
 END_OF_TEXT = re.compile(r"<\|[\w-]{1,30}\|>|</s>|<end_of_turn>")
 BOX = re.compile(r"\\(?:boxed|fbox|framebox)(?![a-zA-Z])\s*")
+BARE_BOX = re.compile(r"[^\s$]{1,1000}+(?=\$|$)")
 BETWEEN_BOXES = re.compile(r"(?:[\s$,;]|\\[][(), ]|\\q?quad|\\text\{|\}|and|or|[a-z](?:_\w)?\s*=){1,30}")
 JOINS_BOXES = re.compile(r"[,;]|and|or")
 ANSWER_LINE = re.compile(
     r"""^\#{1,4}[ ]*(?i:(?:final[ ])?answer):?[ ]*\n\s*(?P<heading>\S.*(?:\n.+)*)
       | \#{4}[ ]*(?P<number>-?\\?\$?[\d,./]*\d%?)\.?[ ]*$
       | ^(?:\#{4}|A:)[ ]*(?!\#|\*|Step\b|Conclusion|Solution|\d+\.[ ])(?P<last>\S.*)\Z
-      | <answer>\s*(?P<tagged>[^<]+)</answer>""",
+      | <answer>(?P<tagged>[^<]+)</answer>""",
     re.MULTILINE | re.VERBOSE,
 )
 ANSWER_PHRASE = re.compile(
@@ -72,7 +74,7 @@ def extract_answer(response: str) -> str | None:
 
 def _last_box(text: str) -> Found | None:
     """Take the last box, with those listed just before it: `\\boxed{1} and \\boxed{2}` is one answer."""
-    boxes: list[Found] = []
+    boxes: deque[Found] = deque()
     for mark in reversed(list(BOX.finditer(text))):
         box = _read_box(text, mark)
         if box.answer == "":  # The prompt's "put your answer in \boxed{}", repeated.
@@ -83,7 +85,7 @@ def _last_box(text: str) -> Found | None:
                 break
         elif box.answer is None:
             return box
-        boxes.insert(0, box)
+        boxes.appendleft(box)
     if not boxes:
         return None
     answers = dict.fromkeys(box.answer for box in boxes if box.answer)
@@ -93,7 +95,7 @@ def _last_box(text: str) -> Found | None:
 def _read_box(text: str, mark: re.Match[str]) -> Found:
     at = mark.end()
     if not text.startswith("{", at):
-        bare = re.compile(r"[^\s$]+(?=\$|\.?$)").match(text, at)
+        bare = BARE_BOX.match(text, at)
         return Found(bare[0], mark.start(), bare.end()) if bare else Found("", mark.start(), at)
     end = closing_brace(text, at)
     if end is None:

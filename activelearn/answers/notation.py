@@ -41,6 +41,7 @@ SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
 SUBSCRIPT = re.compile("[₀-₉]+")
 VULGAR_FRACTION = re.compile("[¼-¾⅐-⅞]")
 WRAPPERS = [("**", "**"), ("$$", "$$"), ("$", "$"), (r"\(", r"\)"), (r"\[", r"\]"), ("`", "`"), ('"', '"')]
+SPARE_ENDING = re.compile(r"(?<!\.\.)(?<![ap]\.m)(?<!\\right)\.|(?<!\\)[,;]|\s")
 FUNCTIONS = "sqrt|arcsin|arccos|arctan|sinh|cosh|tanh|sin|cos|tan|cot|sec|csc|ln|log|exp|pi"
 TOKEN = r"(?:\\[a-zA-Z]+|[0-9a-zA-Z])"
 GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
@@ -111,7 +112,10 @@ def unwrap(answer: str) -> str:
     text, before = answer.strip(), None
     while text != before:
         before = text
-        text = re.sub(r"(?<!\.\.)(?<![ap]\.m)(?<!\\right)\.$|(?<!\\)[,;]$", "", text).strip()
+        end = len(text)
+        while end and SPARE_ENDING.match(text, end - 1):
+            end -= 1
+        text = text[:end]
         for opener, closer in WRAPPERS:
             inside = text[len(opener) : -len(closer)]
             if inside and text == opener + inside + closer and closer not in inside.replace(r"\$", ""):

@@ -2,7 +2,7 @@
 // it was typed, while prose set as a formula would lose its spaces and both dollar signs.
 
 const TEX = /[\\^_{]/;
-const CALCULATOR_NOTE = /<<[^<>]*=[^<>]*>>/;
+const CALCULATOR_NOTE = /<<[^<>=]*=[^<>]*>>/;
 const COMMAND = /\\(?:text[a-z]*|mbox|hbox|mathrm|operatorname|tag)\s?\{[^{}]*\}|\\[a-zA-Z]+/g;
 const WORD_AMONG_WORDS = /[\w.,%] (?!(?:sin|cos|tan|log|mod|gcd|lcm|max|min) )[A-Za-z]?[a-z]{2,}[.,]? [\w(]/;
 const RUN_OF_WORDS = / [a-z]{2,},? [a-z]{2,},? [a-z]{2,},? /;

@@ -27,6 +27,7 @@ const OPENER = new RegExp(
 class Scanner {
   private readonly found = new Map<string, number>();
   private readonly closingBraces = new Map<number, number>();
+  private searchedForDollar = 0;
 
   constructor(readonly text: string) {
     const open: number[] = [];
@@ -52,12 +53,17 @@ class Scanner {
   /** The place after the dollar sign that ends an inline formula. `\text{if $x$}` does not end it. */
   afterDollar(from: number): number | undefined {
     const token = /\\(?:text[a-z]{0,2}|mbox)\{(?=[^{}]{0,200}\})|\\[^]|\$/g;
+    // A search that begins in a group which an earlier one passed over stops at the next dollar sign.
+    const passesGroups = from >= this.searchedForDollar;
+    let match;
     token.lastIndex = from;
-    for (let match; (match = token.exec(this.text));) {
-      if (match[0] === "$") return token.lastIndex;
-      if (match[0].length > 2) token.lastIndex = this.afterGroup(token.lastIndex - 1) ?? token.lastIndex;
+    while ((match = token.exec(this.text)) && match[0] !== "$") {
+      if (passesGroups && match[0].length > 2) {
+        token.lastIndex = this.afterGroup(token.lastIndex - 1) ?? token.lastIndex;
+      }
     }
-    return undefined;
+    if (passesGroups) this.searchedForDollar = match ? token.lastIndex : Infinity;
+    return match ? token.lastIndex : undefined;
   }
 }
 

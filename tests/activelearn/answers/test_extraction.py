@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from activelearn.answers import extract_answer
@@ -105,9 +105,21 @@ def test_a_response_that_is_cut_off_or_marks_nothing_has_no_answer(response):
     assert extract_answer(response) is None
 
 
-@given(
-    st.lists(st.sampled_from([r"\boxed", "{", "}", "$", "**", "####", "A:", "\n", "answer is ", "5", "."]))
-)
-def test_an_answer_is_never_blank(pieces):
-    answer = extract_answer("".join(pieces))
-    assert answer is None or answer.strip()
+PIECES = [r"\boxed", "{", "}", "$", "**", "####", "A:", "# Answer\n", "<answer>", "</answer>", "answer is "]
+PIECES += ["\n", " ", "\\", r"\(", r"\)", '"', ",", ".", "5", "x"]
+texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
+
+
+@settings(max_examples=300)
+@given(texts)
+def test_an_answer_is_never_blank_and_never_made_up(response):
+    answer = extract_answer(response)
+    if answer is not None:
+        assert answer == answer.strip() != ""
+        assert all(part in response for part in answer.split(", "))  # several boxes are joined
+
+
+@settings(max_examples=300)
+@given(texts)
+def test_a_closing_box_is_the_answer_whatever_came_before(working):
+    assert extract_answer(working + "\nThus $\\boxed{42}$.") == "42"

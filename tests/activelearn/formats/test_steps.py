@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from activelearn.formats import Splitting, split_steps
@@ -71,8 +71,16 @@ def test_chat_markers_are_dropped(response):
 PIECES = ["\n", "\n\n", " ", "\r\n", "$", "$$", "\\[", "\\]", "```", "Step 1:", "# Answer", "a:", "x", "\\"]
 
 
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES + BLOCKS)).map("".join), st.sampled_from(Splitting))
 def test_no_text_is_lost_or_reordered(response, splitting):
     steps = split_steps(response, splitting)
     assert " ".join(steps).split() == response.split()
     assert all(steps)
+
+
+@given(st.text(), st.sampled_from(Splitting))
+def test_a_step_of_any_text_is_a_stretch_of_it_with_no_space_around(response, splitting):
+    assert all(
+        step and step == step.strip() and step in response for step in split_steps(response, splitting)
+    )
