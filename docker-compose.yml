@@ -60,6 +60,7 @@ services:
   postgres:
     image: postgres:15
     restart: unless-stopped
+    user: postgres
     environment:
       POSTGRES_USER: stepmark
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env}

@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/deployment.md lists the variables."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -20,6 +21,11 @@ STEPMARK_KEEP_MODELS = env.int("STEPMARK_KEEP_MODELS", 5)
 STEPMARK_SILENCE_SECONDS = env.float("STEPMARK_SILENCE_SECONDS", 60)
 STEPMARK_TRUST_REMOTE_CODE = env.bool("STEPMARK_TRUST_REMOTE_CODE", False)
 STEPMARK_ACCELERATE_CONFIG = Path(config) if (config := env.str("STEPMARK_ACCELERATE_CONFIG", "")) else None
+
+# Every process that loads a model inherits these. Without them Hugging Face's libraries report on their use,
+# and ask a service of theirs to convert a model that has no safetensors.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -108,13 +114,15 @@ WHITENOISE_IMMUTABLE_FILE_TEST = r"^/static/assets/"  # Vite puts a hash in thes
 
 # API
 
+# No route takes a form, yet Django would write anyone's files to disk while it looks for a CSRF token.
+DATA_UPLOAD_MAX_NUMBER_FILES = 0
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "labeler.api.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["labeler.api.bodies.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "labeler.api.errors.explain",

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.core.exceptions import ValidationError as ModelValidationError
 from rest_framework import status
 from rest_framework.exceptions import ValidationError
@@ -22,6 +24,9 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": str(error)}, code)
     if isinstance(error, ValidationError | ModelValidationError):
         return Response({"detail": describe(error)}, status.HTTP_400_BAD_REQUEST)
+    if isinstance(error, RequestDataTooBig):
+        detail = f"The body is larger than the limit of {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes."
+        return Response({"detail": detail}, status.HTTP_400_BAD_REQUEST)
     return exception_handler(error, context)
 
 

@@ -119,7 +119,8 @@ class GoldView(ProjectView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:
         """Retire the solution's gold."""
-        retire_gold(get_object_or_404(self.project.gold, task__solution=pk), by=self.user)
+        solution = get_object_or_404(self.project.solutions, pk=pk)
+        retire_gold(get_object_or_404(self.project.gold, task__solution=solution), by=self.user)
         return Response(status=204)
 
 

@@ -10,7 +10,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
-from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -23,6 +22,7 @@ from labeler.actions.imports import IMPORT, ImportRequest, Source
 from labeler.actions.runs import start_run
 from labeler.actions.uploads import KEPT_DAYS, find_upload, save_upload
 from labeler.api.access import ProjectView
+from labeler.api.bodies import UnreadBody
 from labeler.api.parsing import Shape, parse
 from labeler.api.runs import RunOutput
 from labeler.models import Role
@@ -85,15 +85,6 @@ class FilePreview(Shape):
     warnings = _texts()
     guessed_encoding = serializers.CharField(allow_null=True, help_text="Null for Unicode.")
     error = serializers.CharField(allow_null=True, help_text="Why the file cannot be read as it is mapped.")
-
-
-class UnreadBody(BaseParser):
-    """Hands on the stream, so that a large file goes to disk a piece at a time."""
-
-    media_type = "*/*"
-
-    def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None) -> Any:
-        return stream
 
 
 class UploadsView(ProjectView):

@@ -1,4 +1,4 @@
-"""Files that are far larger, deeper or wider than they look are refused, in a process that is short of memory."""
+"""Files that are far larger, deeper or wider than they look are refused, under a cap on memory."""
 
 import gzip
 import io
