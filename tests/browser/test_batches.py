@@ -79,3 +79,12 @@ def test_an_admin_turns_automatic_mode_on_and_overrides_the_check(admin, project
     expect(admin.get_by_role("button", name="Use this one: prm-1")).to_be_visible()
     assert Project.objects.get().active_model.name == "prm-2"
     assert serious_accessibility_faults(admin) == []
+
+
+def test_the_evidence_is_charted_against_the_labels_spent(admin, project):
+    for name, labels in (("prm-1", 980), ("prm-2", 1200)):
+        checks = Check.objects.filter(model=make_model(project, name, "passed"))
+        checks.update(labels_spent=labels, comparison={"new": {"value": 0.7, "low": 0.6, "high": 0.8}})
+    admin.goto("/projects/math/evidence")
+    chart = admin.get_by_role("figure").filter(has_text="Against labels")
+    expect(chart.locator(".recharts-xAxis-tick-labels text")).to_have_text(["980", "1,200"])

@@ -64,6 +64,10 @@ def test_from_an_invitation_through_screening_and_review_to_the_export(page, new
     press(page, "Pick the label by ann")
     expect(page.get_by_text("0 items left in the inbox")).to_be_visible()
     assert Label.objects.trainable().get().first_error == 2
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.get_by_role("group", name="Labels side by side").evaluate(
+        "table => table.scrollWidth <= table.clientWidth"
+    )
     press(page, "Rate step 2 −1")
     press(page, "Save the final label")
     expect(page.locator("tfoot")).to_contain_text("Step 2")

@@ -47,10 +47,9 @@ class LabelingScreen:
         self.submit()
 
     def give_up(self, reason):
-        self._leave("q", reason)
-
-    def report_bad_problem(self, reason):
-        self._leave("b", reason)
+        self.press("q")
+        self.page.get_by_label("Details, or another reason").fill(reason)
+        self.submit()
 
     def wait_for_reserve(self):
         """Wait until the next task has been fetched ahead."""
@@ -62,11 +61,6 @@ class LabelingScreen:
 
     def expect_text(self, text):
         expect(self.page.get_by_text(text)).to_be_visible()
-
-    def _leave(self, key, reason):
-        self.press(key)
-        self.page.get_by_label("Details, or another reason").fill(reason)
-        self.submit()
 
     def _stored(self):
         address = f"/assignments/{self.assignment}/label"

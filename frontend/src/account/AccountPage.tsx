@@ -1,3 +1,4 @@
+import { Link } from "react-router";
 import { useSetPassword } from "../api/session";
 import { useMe } from "../shell/context";
 import { Form, Input, Page, Section, textOf } from "../ui";
@@ -8,7 +9,7 @@ export default function AccountPage() {
   const me = useMe();
   const change = useSetPassword();
   return (
-    <Page narrow title={me.username} intro={`Exports show you only as ${me.uuid}.`}>
+    <Page narrow title={me.username} intro={`Exports show you only as ${me.uuid}.`} actions={<WayBack />}>
       <Section
         title="Password"
         intro={
@@ -35,5 +36,14 @@ export default function AccountPage() {
       </Section>
       <Tokens account={me.id} />
     </Page>
+  );
+}
+
+function WayBack() {
+  const [only, another] = useMe().projects;
+  return only && !another ? (
+    <Link to={`/projects/${only.slug}`}>Back to {only.name}</Link>
+  ) : (
+    <Link to="/">Back to projects</Link>
   );
 }

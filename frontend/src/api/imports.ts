@@ -2,7 +2,7 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { api, ApiError, csrfHeader, dataOf, type Schemas } from "./client";
 
 export type Preview = Schemas["FilePreview"];
-export type ImportInput = Schemas["ImportInputRequest"];
+type ImportInput = Schemas["ImportInputRequest"];
 export type Reading = Pick<ImportInput, "map" | "splitting" | "encoding">;
 
 export interface Upload {

@@ -28,7 +28,7 @@ function AllBatches({ batches }: { batches: Batch[] }) {
   return (
     <Page
       title="Batches"
-      intro="A batch is the solutions picked for people to label next. Each is one generation."
+      intro={`A batch is the solutions picked for people to label next. Each is one generation.${isAdmin ? "" : " An admin opens them."}`}
     >
       {round && <RoundPanel key={round.id} id={round.id} />}
       <Table
@@ -47,7 +47,7 @@ function AllBatches({ batches }: { batches: Batch[] }) {
           { title: "State", cell: stateOf },
           { title: "Labels", className: "batch-progress", cell: (batch) => <Labeled batch={batch} /> },
         ]}
-        empty={isAdmin ? "No batch yet. Open the first below." : "No batch yet. An admin opens them."}
+        empty={isAdmin ? "No batch yet. Open the first below." : "No batch yet. Ask an admin for the first."}
       />
       {isAdmin && <NextBatch />}
       {isAdmin && <NextRound isRunning={round !== undefined && isUnfinished(round)} />}

@@ -1,10 +1,9 @@
 import { Link } from "react-router";
 import { useProblem } from "../api/browsing";
-import { MathText } from "../math";
 import { ProblemCorrections } from "../review/Corrections";
 import { useProject } from "../shell/context";
 import { count, Loaded, Notice, Page, Section, words } from "../ui";
-import { ProblemCard, useBrowsePath } from "./parts";
+import { ProblemCard, ReferenceSolution, useBrowsePath } from "./parts";
 import { LabelTable, SolutionTable } from "./tables";
 
 export function ProblemPage({ id }: { id: number }) {
@@ -25,14 +24,7 @@ export function ProblemPage({ id }: { id: number }) {
               <Notice tone="warning">Retired: it is never selected or trained on.</Notice>
             )}
             <ProblemCard problem={problem} />
-            {problem.reference_solution && (
-              <details>
-                <summary>Reference solution</summary>
-                <div className="reading">
-                  <MathText text={problem.reference_solution} />
-                </div>
-              </details>
-            )}
+            <ReferenceSolution text={problem.reference_solution} />
             <details>
               <summary>{problem.is_retired ? "Correct or restore it" : "Correct or retire it"}</summary>
               <ProblemCorrections problem={problem} />

@@ -7,6 +7,7 @@ import type { Schemas } from "../api/client";
 import { MathAnswer, MathText } from "../math";
 import { useProject } from "../shell/context";
 import { words } from "../ui";
+import "./browse.css";
 
 export function useBrowsePath(): string {
   return `/projects/${useProject().slug}/browse`;
@@ -47,6 +48,18 @@ export function ProblemCard({
         <Answer text={problem.reference_answer} />
       </p>
     </div>
+  );
+}
+
+export function ReferenceSolution({ text }: { text?: string | null }) {
+  if (!text) return null;
+  return (
+    <details>
+      <summary>Reference solution</summary>
+      <div className="reading">
+        <MathText text={text} />
+      </div>
+    </details>
   );
 }
 

@@ -14,7 +14,7 @@ interface Props {
 /** The problem's text, unless every row has the same one. */
 function problemColumn(filters: Filters): Column<Schemas["LabelRow"]>[] {
   if (filters.problem || filters.solution) return [];
-  return [{ title: "Problem", cell: (row) => <Excerpt text={row.problem.text} />, className: "problem" }];
+  return [{ title: "Problem", cell: (row) => <Excerpt text={row.problem.text} />, className: "wide-text" }];
 }
 
 export function ProblemTable({ filters, empty }: Props) {
@@ -25,7 +25,7 @@ export function ProblemTable({ filters, empty }: Props) {
       empty={empty}
       columns={[
         { title: "No.", cell: (row) => <LinkTo kind="problem" id={row.id} /> },
-        { title: "Problem", cell: (row) => <Excerpt text={row.text} />, className: "problem" },
+        { title: "Problem", cell: (row) => <Excerpt text={row.text} />, className: "wide-text" },
         { title: "Reference", cell: (row) => <Answer text={row.reference_answer} />, className: "answer" },
         { title: "Split", cell: (row) => (row.is_retired ? "Retired" : words(row.split)) },
         { title: "Solutions", cell: (row) => count(row.solutions), className: "number" },
@@ -46,7 +46,7 @@ export function SolutionTable({ filters, empty }: Props) {
         { title: "No.", cell: (row) => <LinkTo kind="solution" id={row.id} /> },
         {
           title: filters.problem ? "First step" : "Problem and first step",
-          className: "problem one-line",
+          className: "wide-text one-line",
           cell: (row) => (
             <>
               {!filters.problem && (

@@ -60,7 +60,7 @@ export function LineChart(props: Props) {
           scale={logX ? "log" : "linear"}
           domain={["dataMin", "dataMax"]}
           ticks={ticksX ?? (xs.length <= 12 ? xs : undefined)}
-          tickFormatter={formatX}
+          tickFormatter={(x) => formatX(x)}
           height={24}
         />
         <YAxis
@@ -69,7 +69,7 @@ export function LineChart(props: Props) {
           tickLine={false}
           width={56}
           domain={domain}
-          tickFormatter={format}
+          tickFormatter={(value) => format(value)}
         />
         <Tooltip
           {...TOOLTIP}

@@ -44,7 +44,11 @@ export function ModelQuality({ checks }: { checks: Check[] }) {
           { title: "Hours", cell: (check) => hours(check.hours_spent), className: "number" },
           { title: "Step AUC", cell: (check) => withInterval(check.auc, auc), className: "number" },
           { title: "Control", cell: (check) => count(check.control_labels), className: "number" },
-          { title: "Check", cell: (check) => <span title={check.note}>{OUTCOMES[check.outcome]}</span> },
+          {
+            title: "Check",
+            className: "nowrap",
+            cell: (check) => <span title={check.note}>{OUTCOMES[check.outcome]}</span>,
+          },
           { title: "In use", cell: (check) => <InUse check={check} />, className: "number" },
         ]}
         empty="No round has trained a model yet."

@@ -1,23 +1,14 @@
 import { Link, useParams } from "react-router";
 import type { Schemas } from "../api/client";
-import {
-  type GoldImport,
-  useGoldFromLabel,
-  useGoldList,
-  useGoldSuggestions,
-  useImportGold,
-} from "../api/gold";
+import { useGoldList } from "../api/gold";
 import { useSettings } from "../api/projects";
-import "../browse/browse.css";
 import { Excerpt } from "../browse/parts";
-import { FileChooser } from "../importing/FileChooser";
-import { Pager, usePage } from "../review/Pager";
-import "../review/review.css";
-import { callOf, firstErrors } from "../review/wording";
-import { RunPanel } from "../runs/RunPanel";
+import { firstErrors } from "../review/wording";
 import { useProject } from "../shell/context";
-import { count, ErrorNotice, Figure, Figures, Loaded, Notice, Page, percent, Section, Table } from "../ui";
+import { count, Figure, Figures, Loaded, Notice, Page, Pager, percent, Section, Table, usePage } from "../ui";
 import { GoldEditor } from "./GoldEditor";
+import { Import } from "./Import";
+import { Suggestions } from "./Suggestions";
 
 export default function GoldPage() {
   const id = Number(useParams()["*"]);
@@ -118,70 +109,5 @@ function Summary({ gold }: { gold: Schemas["GoldList"] }) {
         </Notice>
       )}
     </div>
-  );
-}
-
-function Suggestions() {
-  const { slug } = useProject();
-  const { data } = useGoldSuggestions(slug);
-  const make = useGoldFromLabel(slug);
-  if (!data?.length) return null;
-  return (
-    <details>
-      <summary>Suggestions: labels that a lead gave, or that two people agree on</summary>
-      <ErrorNotice error={make.error} />
-      <Table
-        label="Suggestions"
-        rows={data}
-        rowKey={(label) => label.id}
-        columns={[
-          { title: "Problem", className: "wide-text", cell: (label) => <Excerpt text={label.problem} /> },
-          {
-            title: "First error",
-            className: "nowrap",
-            cell: (label) => (
-              <Link to={`/projects/${slug}/gold/${label.solution}?label=${label.id}`}>{callOf(label)}</Link>
-            ),
-          },
-          { title: "From", className: "nowrap", cell: (label) => (label.is_final ? "Review" : "Agreement") },
-          {
-            title: "Action",
-            className: "nowrap",
-            cell: (label) => (
-              <button className="quiet" disabled={make.isPending} onClick={() => make.mutate(label.id)}>
-                Make gold
-              </button>
-            ),
-          },
-        ]}
-      />
-    </details>
-  );
-}
-
-function Import() {
-  const start = useImportGold(useProject().slug);
-  return (
-    <div className="stack">
-      <FileChooser
-        label="Gold to import"
-        onUploaded={(upload) => (upload ? start.mutate(upload.id) : start.reset())}
-      >
-        Any labeled file, such as ProcessBench or a PRM800K dump; or rows with <code>problem</code>,{" "}
-        <code>reference_answer</code>, <code>steps</code> and <code>first_errors</code>, counted from 0.
-      </FileChooser>
-      <ErrorNotice error={start.error} />
-      {start.data && (
-        <RunPanel id={start.data.id}>{(result) => <Imported {...(result as GoldImport)} />}</RunPanel>
-      )}
-    </div>
-  );
-}
-
-function Imported({ added, known, left_out }: GoldImport) {
-  return (
-    <p>
-      Gold added: {count(added)}. Already gold: {count(known)}. Rows left out: {count(left_out)}.
-    </p>
   );
 }

@@ -1,19 +1,11 @@
 import { useState } from "react";
-import {
-  type ImportSummary,
-  type Preview,
-  type Reading,
-  type Upload,
-  useImport,
-  usePreview,
-} from "../api/imports";
-import { RunPanel } from "../runs/RunPanel";
+import { type Preview, type Reading, type Upload, usePreview } from "../api/imports";
 import { useProject } from "../shell/context";
-import { Fields, Form, Input, Loaded, Notice, Section, Select, textOf } from "../ui";
+import { Fields, Loaded, Notice, Section, Select } from "../ui";
 import { type FieldMap, Mapping, pairsOf } from "./Mapping";
 import { ENCODINGS, FIXED_SHAPES, SHAPES, SPLITTINGS } from "./names";
 import { PreviewRows } from "./PreviewRows";
-import { Summary } from "./Summary";
+import { Start } from "./Start";
 
 export function ImportForm({ upload }: { upload: Upload }) {
   const [chosen, setChosen] = useState<FieldMap>({});
@@ -99,73 +91,4 @@ function Options({ names }: { names: Record<string, string> }) {
       {name}
     </option>
   ));
-}
-
-interface StartProps {
-  upload: Upload;
-  reading: Reading;
-  hasLabels: boolean;
-  disabled: boolean;
-}
-
-function Start({ upload, reading, hasLabels, disabled }: StartProps) {
-  const start = useImport(useProject().slug, upload.id);
-  const submit = (data: FormData, dry_run: boolean) =>
-    start.mutate({
-      ...reading,
-      dry_run,
-      split: textOf(data, "split") === "test" ? "test" : "train",
-      skip_bad: data.has("skip_bad"),
-      replace_references: data.has("replace_references"),
-      labeled_by_model: textOf(data, "labeled_by_model").trim() || undefined,
-    });
-  const check = (
-    <button
-      type="button"
-      disabled={disabled || start.isPending}
-      onClick={({ currentTarget }) => submit(new FormData(currentTarget.form ?? undefined), true)}
-    >
-      Check without importing
-    </button>
-  );
-  return (
-    <Section title="Import the file">
-      <Form
-        submit="Import"
-        mutation={start}
-        disabled={disabled}
-        onSubmit={(data) => submit(data, false)}
-        aside={check}
-      >
-        <Fields>
-          <Select name="split" label="Use the problems for" help="A test problem stays held out for good.">
-            <option value="train">Training</option>
-            <option value="test">The test split</option>
-          </Select>
-          {hasLabels && (
-            <Input
-              name="labeled_by_model"
-              label="Labeled by the model"
-              help="Leave it empty if people made these labels."
-            />
-          )}
-          <Input
-            type="checkbox"
-            name="skip_bad"
-            label="Skip bad lines"
-            help="Otherwise one bad line stops the whole file. The same as --skip-bad."
-          />
-          <Input
-            type="checkbox"
-            name="replace_references"
-            label="Replace reference answers"
-            help="Where the file has another for a stored problem, take it and grade again."
-          />
-        </Fields>
-      </Form>
-      {start.data && (
-        <RunPanel id={start.data.id}>{(result) => <Summary summary={result as ImportSummary} />}</RunPanel>
-      )}
-    </Section>
-  );
 }

@@ -1,6 +1,5 @@
 import { Link } from "react-router";
 import { useOwnStanding } from "../api/labeling";
-import { covers } from "../api/session";
 import { useProject } from "../shell/context";
 import { Empty, Notice } from "../ui";
 import { useBelongings } from "./keeping/belongings";
@@ -8,9 +7,15 @@ import type { Desk } from "./keeping/desk";
 import { useStore } from "./keeping/store";
 
 const WHY_NOT = {
-  paused: "A lead has to look at your recent work before you go on. Everything you submitted is kept.",
-  failed: "You did not reach the pass mark of the screening. A lead can let you try again.",
-  screening: "Your screening is waiting for more tasks. Your lead has been told.",
+  paused: {
+    title: "Your labeling is paused.",
+    advice: "A lead has to look at your recent work before you go on. Everything you submitted is kept.",
+  },
+  failed: {
+    title: "You did not reach the screening’s pass mark.",
+    advice: "A lead can let you try again. The guide and the practice solutions are open to you meanwhile.",
+  },
+  screening: { title: "Your screening is waiting for more tasks.", advice: "Your lead has been told." },
 };
 
 const LOADING = <p className="loading muted">Loading…</p>;
@@ -20,14 +25,20 @@ function NothingLeft() {
   const standing = useOwnStanding(slug, 10_000);
   if (!standing.isFetchedAfterMount) return LOADING;
   const state = standing.data?.state ?? "active";
-  if (state !== "active") return <Empty>{WHY_NOT[state]}</Empty>;
+  if (state !== "active") {
+    return (
+      <Notice tone="warning">
+        <b>{WHY_NOT[state].title}</b> {WHY_NOT[state].advice}
+      </Notice>
+    );
+  }
   return (
     <Empty>
       Nothing is left for you to label. New tasks will appear here by themselves.{" "}
-      {covers(role, "lead") ? (
+      {role === "admin" ? (
         <Link to={`/projects/${slug}/batches`}>Open a batch</Link>
       ) : (
-        "Ask your lead to open a batch."
+        "They come when an admin opens a batch."
       )}
     </Empty>
   );

@@ -6,7 +6,7 @@ export function OpenBatches({ overview: { batches, pace, queue } }: { overview: 
   if (batches.length === 0) return null;
   const team =
     pace &&
-    `Over the last week: ${count(pace.people, "labeler")}, ${count(Math.round(pace.labels_a_day), "label")} a day, ${duration(pace.seconds_a_label)} a label.`;
+    `Recent pace: ${count(pace.people, "labeler")}, ${count(Math.round(pace.labels_a_day), "label")} a day, ${duration(pace.seconds_a_label)} a label.`;
   return (
     <Section
       title="In the queue"

@@ -1,10 +1,10 @@
 import type { MemberRole, Person } from "../api/people";
 import { Select, words } from "../ui";
 
-const STANDINGS: Record<Person["standing"], string> = {
+export const STANDINGS: Record<Person["standing"], string> = {
   new: "Not started",
   screening: "In screening",
-  active: "Labeling",
+  active: "Active",
   paused: "Paused",
   failed: "Failed screening",
 };

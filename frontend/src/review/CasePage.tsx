@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Link } from "react-router";
 import { type Case, type CaseLabel, type Concern, useCase, useDismiss, useInbox } from "../api/review";
-import { Answer, LinkTo, ProblemCard } from "../browse/parts";
+import { Answer, LinkTo, ProblemCard, ReferenceSolution } from "../browse/parts";
 import { RatedSteps } from "../browse/RatedSteps";
 import { MathText } from "../math";
 import { useProject } from "../shell/context";
@@ -54,14 +54,7 @@ function OpenCase({ id, concern, found, reload }: Props & { found: Case; reload:
         ))}
         {problem.is_retired && <Notice>The problem is retired: it is not queued or trained on.</Notice>}
         <ProblemCard problem={problem} />
-        {problem.reference_solution && (
-          <details>
-            <summary>Reference solution</summary>
-            <div className="reading">
-              <MathText text={problem.reference_solution} />
-            </div>
-          </details>
-        )}
+        <ReferenceSolution text={problem.reference_solution} />
         {labels.map((label) => (
           <Remarks key={label.id} label={label} />
         ))}

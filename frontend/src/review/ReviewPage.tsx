@@ -1,12 +1,10 @@
 import { Link, useParams, useSearchParams } from "react-router";
 import { type Concern, useInbox } from "../api/review";
-import "../browse/browse.css";
 import { Excerpt } from "../browse/parts";
 import { useProject } from "../shell/context";
-import { count, Loaded, moment, Page, Table } from "../ui";
+import { count, Loaded, moment, Page, Pager, Table, usePage } from "../ui";
 import { CasePage } from "./CasePage";
 import { CONCERNS, isConcern } from "./concerns";
-import { Pager, usePage } from "./Pager";
 import "./review.css";
 
 export default function ReviewPage() {

@@ -2,7 +2,8 @@ import { Link, useParams } from "react-router";
 import type { Schemas } from "../api/client";
 import { type Agreement, type Member, useAgreement, useTeam } from "../api/team";
 import { useProject } from "../shell/context";
-import { count, Empty, Figure, Figures, Loaded, Notice, Page, percent, Section, Table } from "../ui";
+import { count, Loaded, Notice, Page, percent, Section, Table } from "../ui";
+import { AgreementFigures } from "./AgreementFigures";
 import { hours, interval, NONE, pace, shareOf, stateOf } from "./figures";
 import { IntervalBar } from "./IntervalBar";
 import { MemberPage } from "./MemberPage";
@@ -122,45 +123,5 @@ function People({ team, agreement }: { team: Schemas["Team"]; agreement?: Agreem
         </>
       }
     />
-  );
-}
-
-function AgreementFigures({ agreement }: { agreement: Agreement }) {
-  const { slug } = useProject();
-  const { first_error, pairs, solutions } = agreement;
-  const alpha = (value: number | null) => value?.toFixed(2) ?? NONE;
-  if (!first_error) {
-    return (
-      <Empty>
-        No solution has two labels yet. Set an overlap in the{" "}
-        <Link to={`/projects/${slug}/settings`}>settings</Link> before you open the next batch.
-      </Empty>
-    );
-  }
-  return (
-    <>
-      <Figures>
-        <Figure
-          label="Same first error"
-          value={percent(first_error.value)}
-          detail={`${interval(first_error)}, ${count(solutions, "solution")}`}
-        />
-        <Figure
-          label="Krippendorff’s alpha"
-          value={alpha(agreement.alpha)}
-          detail="on whether a step is wrong"
-        />
-        <Figure
-          label="Alpha, all three ratings"
-          value={alpha(agreement.alpha_with_neutral)}
-          detail="0 against +1 counts only here"
-        />
-      </Figures>
-      <p className="muted">
-        Pairs of labels that agree: {count(pairs.same)}. That name different steps: {count(pairs.other_step)}.
-        In which only one finds an error: {count(pairs.error_or_none)}.{" "}
-        <Link to={`/projects/${slug}/review?concern=disagreement`}>Review disagreements</Link>
-      </p>
-    </>
   );
 }

@@ -1,6 +1,7 @@
 import type { Schemas } from "../api/client";
 import type { Member } from "../api/team";
-import { duration, percent, words } from "../ui";
+import { STANDINGS } from "../people/roles";
+import { duration, percent } from "../ui";
 
 export const NONE = "–";
 
@@ -21,6 +22,5 @@ export function interval({ low, high }: Schemas["Share"]): string {
 }
 
 export function stateOf({ role, state }: Member): string {
-  if (role === null) return "Has left";
-  return state === "failed" ? "Failed screening" : words(state);
+  return role === null ? "Has left" : STANDINGS[state];
 }

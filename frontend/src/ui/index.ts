@@ -6,4 +6,5 @@ export * from "./format";
 export * from "./Loaded";
 export * from "./Notice";
 export * from "./Page";
+export * from "./Pager";
 export * from "./Table";

@@ -7,7 +7,7 @@ import { Shelf } from "./shelf";
 const DRAFT_LIFE = 30 * 86_400_000;
 
 /** What this browser keeps for one person. Whoever signs in next on it has their own. */
-export interface Belongings {
+interface Belongings {
   outbox: Outbox;
   drafts: Shelf<Draft>;
   /** What they have been shown already: the offer of practice, and a version of each guide. */

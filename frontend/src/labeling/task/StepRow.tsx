@@ -3,7 +3,7 @@ import { MathText } from "../../math";
 import { type Mark, type Rating, RATINGS } from "../work/marks";
 import { bringIntoView } from "./scrolling";
 
-export function RatingTag({ rating }: { rating: Rating }) {
+function RatingTag({ rating }: { rating: Rating }) {
   return (
     <span className="rating-tag" data-rating={rating}>
       <b>{RATINGS[rating].sign}</b> {RATINGS[rating].name}

@@ -26,7 +26,7 @@ export function textOf(step: BuiltStep): string {
 }
 
 /** The candidates that the solution may go on from: once all are rated, the good ones, or else the neutral. */
-export function eligible({ candidates }: Build): number[] {
+function eligible({ candidates }: Build): number[] {
   if (candidates.some(isUnrated)) return [];
   const rated = (rating: Rating) =>
     candidates.flatMap((one, index) => (one.rating === rating ? [index] : []));

@@ -1,0 +1,33 @@
+import { type GoldImport, useImportGold } from "../api/gold";
+import { FileChooser } from "../importing/FileChooser";
+import { RunPanel } from "../runs/RunPanel";
+import { useProject } from "../shell/context";
+import { count, ErrorNotice } from "../ui";
+
+export function Import() {
+  const start = useImportGold(useProject().slug);
+  return (
+    <div className="stack">
+      <FileChooser
+        label="Gold to import"
+        onUploaded={(upload) => (upload ? start.mutate(upload.id) : start.reset())}
+      >
+        Any labeled file, such as ProcessBench or a PRM800K dump; or rows with <code>problem</code>,{" "}
+        <code>reference_answer</code>, <code>steps</code> and <code>first_errors</code>, counted from 0.
+      </FileChooser>
+      <ErrorNotice error={start.error} />
+      {start.data && (
+        <RunPanel id={start.data.id}>{(result) => <Imported {...(result as GoldImport)} />}</RunPanel>
+      )}
+    </div>
+  );
+}
+
+function Imported({ added, known, left_out }: GoldImport) {
+  return (
+    <p>
+      Gold added: {count(added)}. Already gold: {count(known)}. Rows left out: {count(left_out)}.
+      {left_out > 0 && " Those have no clear first error, or are a dump’s ordinary labels."}
+    </p>
+  );
+}

@@ -1,0 +1,44 @@
+import { Link } from "react-router";
+import { useGoldFromLabel, useGoldSuggestions } from "../api/gold";
+import { Excerpt } from "../browse/parts";
+import { callOf } from "../review/wording";
+import { useProject } from "../shell/context";
+import { ErrorNotice, Table } from "../ui";
+
+export function Suggestions() {
+  const { slug } = useProject();
+  const { data } = useGoldSuggestions(slug);
+  const make = useGoldFromLabel(slug);
+  if (!data?.length) return null;
+  return (
+    <details>
+      <summary>Suggestions: labels that a lead gave, or that two people agree on</summary>
+      <ErrorNotice error={make.error} />
+      <Table
+        label="Suggestions"
+        rows={data}
+        rowKey={(label) => label.id}
+        columns={[
+          { title: "Problem", className: "wide-text", cell: (label) => <Excerpt text={label.problem} /> },
+          {
+            title: "First error",
+            className: "nowrap",
+            cell: (label) => (
+              <Link to={`/projects/${slug}/gold/${label.solution}?label=${label.id}`}>{callOf(label)}</Link>
+            ),
+          },
+          { title: "From", className: "nowrap", cell: (label) => (label.is_final ? "Review" : "Agreement") },
+          {
+            title: "Action",
+            className: "nowrap",
+            cell: (label) => (
+              <button className="quiet" disabled={make.isPending} onClick={() => make.mutate(label.id)}>
+                Make gold
+              </button>
+            ),
+          },
+        ]}
+      />
+    </details>
+  );
+}
