@@ -1,8 +1,11 @@
-"""Arguments that several commands on models take."""
+"""Arguments that several commands take."""
 
-from argparse import ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
 
 from activelearn.errors import UserError
+from activelearn.selection import DEFAULT_STRATEGY
+from activelearn.training_settings import TrainingSettings
 from labeler.models import Model, Project
 
 
@@ -10,6 +13,26 @@ def count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def add_batch_arguments(parser: ArgumentParser, strategies: list[str]) -> None:
+    parser.add_argument("slug")
+    parser.add_argument("--size", type=int, required=True, metavar="N", help="how many tasks")
+    parser.add_argument("--strategy", choices=strategies, help=f"default: {DEFAULT_STRATEGY}")
+    parser.add_argument("--seed", type=int, metavar="K", help="default: a new one, which is recorded")
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def add_training_settings(parser: ArgumentParser) -> None:
+    keys = ", ".join(TrainingSettings.__struct_fields__)
+    parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help=keys)
+
+
+def training_changes(options: dict[str, Any]) -> dict[str, str]:
+    return {key: value for key, _, value in (pair.partition("=") for pair in options["set"])}
 
 
 def find_model(project: Project, name: str | None) -> Model:

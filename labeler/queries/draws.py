@@ -83,6 +83,8 @@ class Draw:
         if len(self.picks) < len(self.pool):
             return "the rest of the pool has no score. Score more of it."
         thing = "problem" if self.project.phase == 1 else "solution"
+        if not (self.project.problems if self.project.phase == 1 else self.project.solutions).exists():
+            return f"the project has no {thing}s yet. Import some."
         where = "in" if self.request.strategy == EVALUATION else "outside"
         return f"every other {thing} {where} the test split is labeled or queued. Import or generate more."
 

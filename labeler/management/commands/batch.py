@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from activelearn.selection import DEFAULT_STRATEGY
 from labeler.actions.batches import NothingToPick, open_batch
 from labeler.api.batches import BatchInput
 from labeler.api.parsing import parse_as
+from labeler.management.arguments import add_batch_arguments, given
 from labeler.management.base import StepmarkCommand, find_project
 from labeler.queries.draws import STRATEGY_NAMES, BatchRequest
 
@@ -27,14 +27,3 @@ class Command(StepmarkCommand):
             self.stdout.write(
                 f"Opened generation {batch.generation}: {tasks:,} tasks, seed {batch.seed}. {batch.note}"
             )
-
-
-def add_batch_arguments(parser: CommandParser, strategies: list[str]) -> None:
-    parser.add_argument("slug")
-    parser.add_argument("--size", type=int, required=True, metavar="N", help="how many tasks")
-    parser.add_argument("--strategy", choices=strategies, help=f"default: {DEFAULT_STRATEGY}")
-    parser.add_argument("--seed", type=int, metavar="K", help="default: a new one, which is recorded")
-
-
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}

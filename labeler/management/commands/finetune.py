@@ -8,15 +8,15 @@ from activelearn.training_settings import TrainingSettings, changed_settings
 from labeler.actions.fine_tuning import DEFAULT_SOLUTIONS, FINE_TUNE, FineTuneParams, default_format_base
 from labeler.actions.imports import Source
 from labeler.actions.runs import run_here
-from labeler.management.arguments import count
+from labeler.management.arguments import add_training_settings, count, training_changes
 from labeler.management.base import StepmarkCommand, find_project
 from labeler.management.terminal import ProgressBar
 
 
 class Command(StepmarkCommand):
     help = (
-        "Fine-tune a language model, and print its name: on the project's right-answer solutions, to teach "
-        "it their format, or on a --corpus of math text. After a kill, the same command goes on where it was."
+        "Fine-tune a language model, and print its name. It learns the format of the project's right-answer "
+        "solutions, or a --corpus of math text. After a kill, the same command goes on where it was."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -35,17 +35,15 @@ class Command(StepmarkCommand):
             metavar="N",
             help="solutions; default: %(default)s",
         )
-        keys = ", ".join(TrainingSettings.__struct_fields__)
-        parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help=keys)
+        add_training_settings(parser)
 
     def run(self, **options: Any) -> None:
         project, corpus = find_project(options["slug"]), options["corpus"]
         if missing := [path for path in corpus if not path.exists()]:
             raise UserError(f"{missing[0]}: there is no such file or folder.")
-        changes = {key: value for key, _, value in (pair.partition("=") for pair in options["set"])}
         params = FineTuneParams(
             base=options["base"] or (project.base_model if corpus else default_format_base(project)),
-            settings=changed_settings(TrainingSettings(), changes),
+            settings=changed_settings(TrainingSettings(), training_changes(options)),
             limit=options["limit"],
             corpus=[Source(str(path.resolve()), name="") for path in corpus],
         )

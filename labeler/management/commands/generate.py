@@ -6,6 +6,7 @@ from activelearn.generation import GeneratorSettings
 from activelearn.generation.sampling import DEFAULT_AT_ONCE
 from labeler.actions.generation import SPLITS, generate_here
 from labeler.api.generation import parse_generate
+from labeler.management.arguments import given
 from labeler.management.base import StepmarkCommand, find_project
 from labeler.management.terminal import ProgressBar
 
@@ -33,9 +34,7 @@ class Command(StepmarkCommand):
 
     def run(self, **options: Any) -> None:
         project = find_project(options["slug"])
-        request = parse_generate(
-            project, {name: value for name, value in options.items() if value is not None}
-        )
+        request = parse_generate(project, given(options))
         with ProgressBar() as progress:
             counts = generate_here(project, request, progress)
         sampled = f"New samples: {counts.sampled:,}. New solutions: {counts.solutions:,}."

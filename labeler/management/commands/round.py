@@ -6,8 +6,8 @@ from activelearn.selection import STRATEGIES
 from labeler.actions.rounds import RoundRequest, run_round
 from labeler.api.parsing import parse_as
 from labeler.api.rounds import RoundInput
+from labeler.management.arguments import add_batch_arguments, given
 from labeler.management.base import StepmarkCommand, find_project
-from labeler.management.commands.batch import add_batch_arguments, given
 from labeler.management.terminal import ProgressBar
 
 

@@ -12,7 +12,7 @@ from activelearn.selection import STRATEGIES, Settings
 from activelearn.simulation.design import QUICK, Design, OwnPool, StudyRequest
 from activelearn.simulation.report import UNIFORM, Report, summary
 from activelearn.training_settings import TrainingSettings, changed_settings
-from labeler.management.arguments import count
+from labeler.management.arguments import count, training_changes
 from labeler.management.base import StepmarkCommand
 from labeler.management.terminal import ProgressBar
 from labeler.models.projects import DEFAULT_BASE_MODEL
@@ -84,8 +84,7 @@ def _design(options: dict[str, Any]) -> Design:
         raise UserError(
             f"--{unused[0].replace('_', '-')} is for a pool of your own. Give it with --pool FILE."
         )
-    changes = {key: value for key, _, value in (pair.partition("=") for pair in options["set"])}
-    given["training"] = changed_settings(given.get("training", design.training), changes)
+    given["training"] = changed_settings(given.get("training", design.training), training_changes(options))
     try:
         given["selection"] = msgspec.json.decode(options["selection"], type=Settings)
     except msgspec.DecodeError as error:

@@ -4,10 +4,9 @@ from django.core.management import CommandParser
 
 from activelearn.errors import UserError
 from activelearn.reward import Kind
-from activelearn.training_settings import TrainingSettings
 from labeler.actions.runs import run_here
 from labeler.actions.training import TRAIN, TrainParams
-from labeler.management.arguments import count
+from labeler.management.arguments import add_training_settings, count, training_changes
 from labeler.management.base import StepmarkCommand, find_project
 from labeler.management.terminal import ProgressBar
 from labeler.queries.supervision import Outcomes, Supervision
@@ -33,21 +32,15 @@ class Command(StepmarkCommand):
             "--labeled-by", metavar="WHO", help="use only the labels of `people`, or of this model"
         )
         parser.add_argument("--limit", type=count, metavar="N", help="train on a seeded sample of N")
-        parser.add_argument(
-            "--set",
-            nargs="+",
-            action="extend",
-            default=[],
-            metavar="KEY=VALUE",
-            help=", ".join(TrainingSettings.__struct_fields__),
-        )
+        add_training_settings(parser)
 
     def run(self, **options: Any) -> None:
         project = find_project(options["slug"])
         supervision = Supervision(**{name: options[name] for name in Supervision.__struct_fields__})
         if supervision.labeled_by and supervision.uses_verdicts:
             raise UserError("Verdicts have no labeler. Add --outcomes labels to train an ORM on labels.")
-        settings = {key: value for key, _, value in (pair.partition("=") for pair in options["set"])}
-        params = TrainParams(supervision=supervision, base=options["base"], settings=settings)
+        params = TrainParams(
+            supervision=supervision, base=options["base"], settings=training_changes(options)
+        )
         with ProgressBar() as progress:
             self.stdout.write(run_here(TRAIN, project, params, progress).name)

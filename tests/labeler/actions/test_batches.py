@@ -165,6 +165,7 @@ def test_a_paused_batch_stays_paused_when_it_grows(project, admin_api):
 
 
 def test_the_command_opens_a_smaller_batch_from_a_short_pool_and_none_from_an_empty_one(project, stepmark):
+    assert "the project has no solutions yet" in stepmark("batch", "math", "--size", 5)
     fill_pool(project, 2, 1)
     assert "It has 3 of 5 tasks" in stepmark("batch", "math", "--size", 5, "--seed", 1)
     assert "No batch was opened" in stepmark("batch", "math", "--size", 5)
