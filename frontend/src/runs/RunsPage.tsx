@@ -23,7 +23,7 @@ export default function RunsPage() {
                 cell: (run) => <Link to={`/projects/${slug}/runs/${run.id}`}>{runTitle(run)}</Link>,
               },
               { title: "State", cell: runState },
-              { title: "Started by", cell: (run) => run.created_by ?? "Stepmark" },
+              { title: "Started by", cell: (run) => run.created_by ?? "Stepmark, or a command" },
               { title: "When", cell: (run) => moment(run.created_at), className: "nowrap" },
             ]}
             empty={
