@@ -33,7 +33,7 @@ class Crew:
     def __init__(self, team, admin, slug, size):
         self.team, self.slug = team, slug
         self.ledger, self.retries, self.failures = [], [], []
-        self._wanted, self._asked = threading.Semaphore(0), 0
+        self._wanted, self.asked = threading.Semaphore(0), 0
         for number in range(size):
             member = {"username": f"script{number}", "role": "labeler"}
             user = accepted(admin.post(f"/api/v1/projects/{slug}/people", member))
@@ -41,12 +41,13 @@ class Crew:
             threading.Thread(target=self._work, args=[Script(team, token)], daemon=True).start()
 
     def ask_for(self, labels):
-        self._asked += labels
-        self._wanted.release(labels)
+        self.asked += labels
+        if labels:
+            self._wanted.release(labels)
 
     def wait(self, until=None):
         """Wait until the ledger has that many labels, or all that were asked for."""
-        wait_for(lambda: self.failures or len(self.ledger) >= (until or self._asked), 600, every=0.02)
+        wait_for(lambda: self.failures or len(self.ledger) >= (until or self.asked), 600, every=0.02)
         assert not self.failures
 
     def tally(self):

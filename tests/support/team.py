@@ -28,6 +28,7 @@ class Script:
         self.url, self.token = instance.url, token
         self.session = requests.Session()
         self.session.headers["Authorization"] = f"Token {token.strip()}"
+        self.session.headers["Connection"] = "close"  # an idle one may be closed just as it is used again
 
     def get(self, path):
         return self.session.get(self.url + path, timeout=60)
