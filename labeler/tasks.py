@@ -14,7 +14,7 @@ from celery.exceptions import SecurityWarning
 from django.db import close_old_connections, connection
 
 from labeler import actions
-from labeler.actions import automation, heartbeat, runs
+from labeler.actions import automation, heartbeat, runs, workers
 from labeler.broker import PERFORM_RUN, app, declare_queue, uses_redis
 from labeler.models.runs import SILENCE
 
@@ -45,7 +45,7 @@ def sweep_until_shutdown(worker: str, queue: str) -> None:
     while not heartbeat.shutting_down.is_set():
         try:
             close_old_connections()
-            runs.mark_worker_alive(worker, queue)
+            workers.mark_worker_alive(worker, queue)
             # After an outage every run looks silent, until its next heartbeat.
             if not was_cut_off:
                 runs.recover_runs()
@@ -76,4 +76,4 @@ def work(worker: str, queue: str, concurrency: int) -> None:
         raise KeyboardInterrupt from None
     finally:
         with suppress(*runs.DATABASE_TROUBLE):
-            runs.forget_worker(worker)
+            workers.forget_worker(worker)

@@ -17,7 +17,7 @@ from labeler.actions.heartbeat import RunProgress, progress_of, shutting_down, t
 from labeler.actions.model_process import model_process
 from labeler.broker import DEFAULT_QUEUE, send_run
 from labeler.errors import Conflict
-from labeler.models import LogLine, Project, Run, User, Worker
+from labeler.models import LogLine, Project, Run, User
 
 MAX_ATTEMPTS = 5
 # A restart, a deadlock or a long wait for a lock, as opposed to a statement that is wrong.
@@ -113,14 +113,6 @@ def recover_runs() -> None:
     for run in silent:
         why = "Its worker fell silent, so the run was queued again." if run.state == Run.State.RUNNING else ""
         _requeue(run, silent.filter(pk=run.pk), why)  # if it is still silent: every worker sweeps
-
-
-def mark_worker_alive(name: str, queue: str) -> None:
-    Worker.objects.update_or_create(name=name, defaults={"queue": queue, "heartbeat_at": timezone.now()})
-
-
-def forget_worker(name: str) -> None:
-    Worker.objects.filter(name=name).delete()
 
 
 def _create(

@@ -1,18 +1,18 @@
 """Scoring solutions with a model, on as many workers as there are."""
 
 import math
-import time
 from collections.abc import Iterable
 
 from django.conf import settings
 from msgspec import Struct
 
 from activelearn import reward
-from activelearn.errors import Cancelled, UserError
+from activelearn.errors import UserError
 from activelearn.progress import Progress
 from activelearn.records import Split
 from labeler.actions.model_process import model_process
-from labeler.actions.runs import RunKind, cancel_run, perform_queued, start_run
+from labeler.actions.runs import RunKind, cancel_run
+from labeler.actions.shards import share_out
 from labeler.broker import GPU_QUEUE
 from labeler.models import Model, Run, Score, Solution, Worker
 
@@ -21,7 +21,6 @@ CHUNK = 128
 # Several shards a worker even out their speeds, but each has to load the model.
 SHARDS_PER_WORKER = 4
 MIN_SHARD = 256
-WATCH_SECONDS = 0.5
 
 
 class ScoreParams(Struct, kw_only=True):
@@ -53,7 +52,9 @@ def score_solutions(run: Run, model: Model, solution_ids: Iterable[int], progres
     workers = Worker.objects.alive().filter(queue=GPU_QUEUE).count() if run.queue else 1
     shards = min(workers * SHARDS_PER_WORKER, len(missing) // MIN_SHARD)
     if workers > 1 and shards > 1:
-        _share_out(run, model, missing, math.ceil(len(missing) / shards), progress)
+        size = math.ceil(len(missing) / shards)
+        parts = (_Shard(model.pk, missing[start : start + size]) for start in range(0, len(missing), size))
+        share_out(run, SHARD, parts, progress)
     else:
         _score_here(model, missing, progress)
     too_long = len(_unscored(model, wanted))
@@ -98,16 +99,6 @@ def _score_here(model: Model, ids: list[int], progress: Progress) -> None:
             Score.objects.bulk_create(stored, ignore_conflicts=True)
 
 
-def _share_out(run: Run, model: Model, ids: list[int], size: int, progress: Progress) -> None:
-    """Queue a run for each shard, and take those that no other worker has, so that none waits for ever."""
-    shards = (_Shard(model.pk, ids[start : start + size]) for start in range(0, len(ids), size))
-    watch = _ShardWatch([start_run(SHARD, run.project, shard, parent=run).pk for shard in shards], progress)
-    while watch.look():
-        queued = watch.runs.filter(state=Run.State.QUEUED).order_by("pk").values_list("pk", flat=True).last()
-        if queued is None or not perform_queued(queued, watch):
-            time.sleep(WATCH_SECONDS)
-
-
 class _SameStage(Progress):
     """Counts a part's progress towards the stage that is under way."""
 
@@ -119,34 +110,6 @@ class _SameStage(Progress):
 
     def check(self) -> None:
         self.whole.check()
-
-
-class _ShardWatch(Progress):
-    """Reports all shards' progress as the parent's, even while the parent is busy with one of them."""
-
-    def __init__(self, run_ids: list[int], parent: Progress) -> None:
-        self.runs = Run.objects.filter(pk__in=run_ids)
-        self.parent = parent
-        self.counted = 0
-        self.looked_at = 0.0
-
-    def check(self) -> None:
-        self.parent.check()
-        if time.monotonic() - self.looked_at > WATCH_SECONDS:
-            self.look()
-
-    def look(self) -> bool:
-        """Tell whether a shard is still unfinished, and raise if one has ended badly."""
-        self.looked_at = time.monotonic()
-        shards = list(self.runs.only("state", "done", "error"))
-        done = max(self.counted, sum(shard.done for shard in shards))
-        self.parent.advance(done - self.counted)
-        self.counted = done
-        if failed := next((shard for shard in shards if shard.state == Run.State.FAILED), None):
-            raise UserError(failed.error)
-        if any(shard.state == Run.State.CANCELLED for shard in shards):
-            raise Cancelled
-        return any(shard.state != Run.State.SUCCEEDED for shard in shards)
 
 
 def _perform(run: Run, params: ScoreParams, progress: Progress) -> Scored:

@@ -7,7 +7,8 @@ from activelearn.identity import steps_digest
 from labeler.actions import candidates
 from labeler.actions.candidates import Candidates, request_candidates
 from labeler.actions.projects import change_settings
-from labeler.actions.runs import cancel_run, mark_worker_alive, perform_queued
+from labeler.actions.runs import cancel_run, perform_queued
+from labeler.actions.workers import mark_worker_alive
 from labeler.models import Run
 from tests.support.factories import make_problem
 from tests.support.mock_generator import failure, reply

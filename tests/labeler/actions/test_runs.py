@@ -10,7 +10,7 @@ from activelearn.errors import UserError
 from activelearn.full_disk import DISK_IS_FULL
 from activelearn.progress import SILENT
 from labeler import tasks
-from labeler.actions import heartbeat, runs
+from labeler.actions import heartbeat, runs, workers
 from labeler.actions.runs import RunKind, cancel_run, perform_queued, recover_runs, run_here, start_run
 from labeler.errors import Conflict
 from labeler.models import Run
@@ -149,7 +149,7 @@ def test_after_an_outage_runs_get_a_chance_to_beat_before_they_are_taken_for_dea
         if len(seen) == 4:
             heartbeat.shutting_down.set()
 
-    monkeypatch.setattr(runs, "mark_worker_alive", note_a_sweep)
+    monkeypatch.setattr(workers, "mark_worker_alive", note_a_sweep)
     monkeypatch.setattr(tasks, "SWEEP_SECONDS", 0)
     tasks.sweep_until_shutdown("worker", "default")
     assert seen == ["running", "running", "running", "queued"]

@@ -4,8 +4,9 @@ from django.core.management import CommandError
 from activelearn.errors import Cancelled
 from activelearn.progress import SILENT
 from labeler.actions import scoring
-from labeler.actions.runs import mark_worker_alive, perform_queued, start_run
+from labeler.actions.runs import perform_queued, start_run
 from labeler.actions.scoring import SCORE, ScoreParams, score_solutions
+from labeler.actions.workers import mark_worker_alive
 from labeler.models import Model, Run, Score
 from tests.support.factories import make_problem, make_solution
 from tests.support.recorded_progress import RecordedProgress

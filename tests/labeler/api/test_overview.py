@@ -5,8 +5,8 @@ from django.utils import timezone
 
 from labeler.actions.batches import set_batch_state
 from labeler.actions.projects import create_project
-from labeler.actions.runs import mark_worker_alive
 from labeler.actions.standing import pause
+from labeler.actions.workers import mark_worker_alive
 from labeler.models import Batch, Label
 from tests.support.factories import make_label, make_solution, queue_tasks
 
