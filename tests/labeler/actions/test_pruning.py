@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
 from activelearn.progress import SILENT
+from labeler.actions.checkpoints import scratch_path
 from labeler.actions.pruning import checkpoints_lock, prune_models
 from labeler.models import Label, Model, Project, Score
 from tests.support.factories import make_label, make_solution, queue_tasks
@@ -49,3 +52,11 @@ def test_nothing_goes_during_a_backup_or_another_run(project, prune):
         assert len(prune()) == 5
     project.runs.create(kind="evaluate", state="running")
     assert len(prune()) == 5
+
+
+def test_what_a_killed_run_left_behind_goes_once_it_is_old(settings, tmp_path):
+    settings.STEPMARK_HOME = tmp_path
+    recent, old = scratch_path("recent"), scratch_path("old")
+    os.utime(old, (0, 0))
+    new = scratch_path("new")
+    assert set(new.parent.iterdir()) == {recent, new}
