@@ -21,6 +21,7 @@ from activelearn.formats.rows import PROBLEM_COLUMNS, BadLine, Fault, Row, by_co
 from activelearn.formats.shapes import Layout, Shape, recognise
 from activelearn.formats.shepherd import shepherd_entry
 from activelearn.formats.steps import Splitting
+from activelearn.formats.values import follow
 
 FORMATS = (*Shape, *CONTAINERS)
 FIRST_ROWS = 100
@@ -96,6 +97,9 @@ class Reader:
             # JSON rows may leave keys out, so a column can first appear anywhere in the file.
             self.columns.add(row)
             self.layout = recognise(self.columns, self.options.fields, self.shape)
+        if self.is_table and self._is_total(values):
+            self._warn("total", f"The row of totals on {row.place} was left out.")
+            return None
         try:
             if self.layout.shape == Shape.PRM800K:
                 entry = record_entry(row, self.is_table)
@@ -111,19 +115,21 @@ class Reader:
         entry.samples = samples
         if entry.record and self.options.labeled_by_model:
             entry.label_model = self.options.labeled_by_model[: limits.NAME_CHARACTERS]
-        return self._from_spreadsheet(entry, row.place) if self.is_table else entry
+        if self.is_table and self.container.kind != "parquet":
+            self._warn_of_decimal_comma(entry, row.place)
+        return entry
 
-    def _from_spreadsheet(self, entry: Entry, place: str) -> Entry | None:
-        if TOTAL_ROW.fullmatch(entry.problem):
-            self._warn("total", f"The row of totals on {place} was left out.")
-            return None
-        if self.container.kind != "parquet" and DECIMAL_COMMA.fullmatch(entry.reference_answer or ""):
+    def _is_total(self, values: dict[str, Any]) -> bool:
+        problems = (follow(values, path) for path in self.layout.fields.get(Field.PROBLEM, ()))
+        return any(isinstance(one, str) and TOTAL_ROW.fullmatch(one.strip()) for one in problems)
+
+    def _warn_of_decimal_comma(self, entry: Entry, place: str) -> None:
+        if DECIMAL_COMMA.fullmatch(entry.reference_answer or ""):
             self._warn(
                 "comma",
                 f"Answers such as {entry.reference_answer} on {place} were kept as written. If that is a "
                 "decimal comma, save the file with decimal points: in an answer, a comma makes a list.",
             )
-        return entry
 
     def _warn(self, topic: str, warning: str) -> None:
         self._warnings.setdefault(topic, warning)

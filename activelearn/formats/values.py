@@ -24,6 +24,7 @@ QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?""", re.DOTALL)
 LIST_OF_TEXT = re.compile(r"""\s*\[\s*["'{\]]""")
 # Python's parser needs hundreds of bytes for each item.
 MOST_PYTHON_SYNTAX = 200_000
+MINUS_SIGN = "\N{MINUS SIGN}"
 MARK = re.compile(r"[^\s,;|\[\]()'\"]+")
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -76,7 +77,9 @@ def _parsed(value: str) -> Any:
     source = QUOTED.sub(lambda text: f"{text[0]},", value) if is_numpy else value
     try:
         with warnings.catch_warnings(action="error"):
-            return ast.literal_eval(source.strip())
+            found = ast.literal_eval(source.strip())
+        repr(found)  # raises on a hexadecimal number that is too long to print
+        return found
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         return value
 
@@ -156,7 +159,7 @@ def as_number(value: Any) -> float | None:
     if is_missing(value):
         return None
     try:
-        number = float(value)
+        number = float(value.replace(MINUS_SIGN, "-") if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
         hint = ". Write it with a decimal point" if re.fullmatch(r"-?\d+,\d+", str(value)) else ""
         raise Fault(f"holds {shown(value)} where a number should be{hint}") from None
@@ -173,7 +176,7 @@ def as_whole_number(value: Any) -> int | None:
 
 
 def as_rating(value: Any) -> Rating:
-    word = str(value).strip().lower().replace("\u2212", "-").removesuffix(".0").replace("+1", "1")
+    word = str(value).strip().lower().replace(MINUS_SIGN, "-").removesuffix(".0").replace("+1", "1")
     if word not in RATINGS:
         raise Fault(f"holds {shown(value)} where a rating of -1, 0 or 1 should be")
     return RATINGS[word]

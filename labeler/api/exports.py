@@ -3,7 +3,6 @@
 import msgspec
 from django.http import HttpResponse, StreamingHttpResponse
 from django.urls import path
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
@@ -15,6 +14,7 @@ from rest_framework.response import Response
 from activelearn.formats.training_sets import Neutral
 from activelearn.records import FinishReason, Split
 from labeler.api.access import ProjectView
+from labeler.api.downloads import saved_as
 from labeler.api.parsing import Shape, parse
 from labeler.models import Label
 from labeler.models.choices import choices_of
@@ -87,7 +87,7 @@ class ExportView(ExportRoute):
         """Stream one snapshot of the project. Labels made by a model come only with `source=model`."""
         export = self.export(format)
         return StreamingHttpResponse(
-            export.chunks(), export.format.content_type, headers=_saved_as(export.file_name)
+            export.chunks(), export.format.content_type, headers=saved_as(export.file_name)
         )
 
 
@@ -103,7 +103,7 @@ class CardView(ExportRoute):
     @extend_schema(parameters=PARAMETERS, responses={(200, "text/markdown"): OpenApiTypes.STR})
     def get(self, request: Request, format: str) -> HttpResponse:
         """A data card for the same request: counts and label balance."""
-        headers = _saved_as(f"{self.project.slug}-{format}-card.md")
+        headers = saved_as(f"{self.project.slug}-{format}-card.md")
         return HttpResponse(self.export(format).card(), "text/markdown; charset=utf-8", headers=headers)
 
 
@@ -112,10 +112,6 @@ class ChoicesView(ProjectView):
     def get(self, request: Request) -> Response:
         """The generations and labelers that there are to filter by."""
         return Response(filter_choices(self.project))
-
-
-def _saved_as(name: str) -> dict[str, str]:
-    return {"Content-Disposition": content_disposition_header(True, name) or ""}
 
 
 urlpatterns = [

@@ -1,4 +1,4 @@
-"""Sampling solutions, and fine-tuning a language model. The generator itself is a project setting."""
+"""Sampling solutions. The generator itself is a project setting."""
 
 from typing import Any
 

@@ -15,8 +15,9 @@ from labeler.actions.runs import start_run
 from labeler.api.access import ProjectView
 from labeler.api.imports import UploadRoute
 from labeler.api.labeling_shapes import MOST_STEPS
+from labeler.api.paging import PageNumberQuery
 from labeler.api.parsing import Shape, Text, parse
-from labeler.api.review import JudgedProblem, JudgedSolution, PageQuery
+from labeler.api.review import JudgedProblem, JudgedSolution
 from labeler.api.runs import RunOutput
 from labeler.models import Role
 from labeler.models.choices import choices_of
@@ -82,10 +83,12 @@ class GoldDetail(Shape):
 class GoldListView(ProjectView):
     writes = Role.LEAD
 
-    @extend_schema(operation_id="projects_gold_list", parameters=[PageQuery], responses=GoldList)
+    @extend_schema(operation_id="projects_gold_list", parameters=[PageNumberQuery], responses=GoldList)
     def get(self, request: Request) -> Response:
         """All gold, the most missed first."""
-        return Response(GoldList(gold_list(self.project, **parse(PageQuery, request.query_params))).data)
+        return Response(
+            GoldList(gold_list(self.project, **parse(PageNumberQuery, request.query_params))).data
+        )
 
     @extend_schema(request=GoldFromLabel, responses={201: GoldAnswerKey})
     def post(self, request: Request) -> Response:

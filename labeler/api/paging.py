@@ -17,6 +17,10 @@ class PageQuery(Shape):
     before = Id(help_text="The `next` of the page before.")
 
 
+class PageNumberQuery(Shape):
+    page = serializers.IntegerField(min_value=1, max_value=10**6, default=1)
+
+
 class PageOutput(Shape):
     """Subclasses add `rows`."""
 

@@ -13,6 +13,7 @@ from activelearn.records import FinishReason, Verdict
 from labeler.actions import review
 from labeler.api.access import ProjectView
 from labeler.api.labeling_shapes import MOST_STEPS, RatedStep
+from labeler.api.paging import PageNumberQuery
 from labeler.api.parsing import Shape, Text, parse
 from labeler.models import Concern, Label, Role
 from labeler.models.choices import choices_of
@@ -21,11 +22,7 @@ from labeler.queries.review import case_of, inbox
 LONGEST_ANSWER = 10_000
 
 
-class PageQuery(Shape):
-    page = serializers.IntegerField(min_value=1, max_value=10**6, default=1)
-
-
-class InboxQuery(PageQuery):
+class InboxQuery(PageNumberQuery):
     concern = serializers.ChoiceField(Concern.values, required=False)
 
 

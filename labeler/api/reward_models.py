@@ -3,7 +3,6 @@
 from django.http import Http404, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -13,6 +12,7 @@ from rest_framework.response import Response
 from activelearn.records import Verdict
 from labeler.actions.activation import activate_model
 from labeler.api.access import ProjectView
+from labeler.api.downloads import saved_as
 from labeler.api.parsing import Shape, parse
 from labeler.api.reward_model_shapes import ModelDetail, ModelOutput, RankedSolution
 from labeler.models import Model
@@ -58,10 +58,8 @@ class CheckpointView(ModelRoute):
         model = self.model(pk)
         if not (model.folder and model.path.is_dir()):
             raise Http404(f"{model.name} has no checkpoint on this server.")
-        saved_as = content_disposition_header(True, f"{self.project.slug}-{model.name}.zip")
-        return StreamingHttpResponse(
-            checkpoint_archive(model), "application/zip", headers={"Content-Disposition": saved_as}
-        )
+        headers = saved_as(f"{self.project.slug}-{model.name}.zip")
+        return StreamingHttpResponse(checkpoint_archive(model), "application/zip", headers=headers)
 
 
 class ScoredSolutionView(ModelRoute):

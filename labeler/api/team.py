@@ -3,7 +3,6 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -12,6 +11,7 @@ from rest_framework.response import Response
 from labeler.actions.set_aside import set_aside, undo_set_aside
 from labeler.api import team_shapes as shapes
 from labeler.api.access import ProjectView
+from labeler.api.downloads import saved_as
 from labeler.api.parsing import parse
 from labeler.api.standing import PersonView
 from labeler.models import Role
@@ -45,10 +45,8 @@ class TimesheetView(ProjectView):
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request) -> HttpResponse:
         """Hours and tasks by person and week."""
-        saved_as = content_disposition_header(True, f"{self.project.slug}-hours.csv") or ""
-        return HttpResponse(
-            timesheet_csv(self.project), "text/csv; charset=utf-8", headers={"Content-Disposition": saved_as}
-        )
+        headers = saved_as(f"{self.project.slug}-hours.csv")
+        return HttpResponse(timesheet_csv(self.project), "text/csv; charset=utf-8", headers=headers)
 
 
 class RecordView(PersonView):

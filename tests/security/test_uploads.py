@@ -88,6 +88,7 @@ FILES = {
         lambda: b'problem,responses\nP,"[' + b'{""text"":' * 980 + b"1" + b"}" * 980 + b']"',
         "begins like a list",
     ),
+    "long_number.jsonl": (lambda: record(steps=["a"], ratings=f"[0x{'f' * 5000}]"), "where a rating"),
     "many_values.jsonl": (lambda: b'{"problem": [' + b"[[]]," * 3 * MILLION + b"1]}", limits.TOO_MANY_VALUES),
     "many_values.json": (
         lambda: b'[{"problem": [' + b"[[]]," * 3 * MILLION + b"1]}]",

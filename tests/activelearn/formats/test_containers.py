@@ -81,6 +81,7 @@ SAVED = {
         Notes=[["Read me"]], Pool=[["Title"], [], HEADER, CELLS[0], [], [*CELLS[1], "a note"]]
     ),
     "table.parquet": parquet(),
+    "packed.parquet.gz": gzip.compress(parquet()),
 }
 
 
@@ -107,6 +108,12 @@ def test_a_guessed_encoding_is_named_and_can_be_overruled(tmp_path):
 def test_in_a_table_of_one_column_a_comma_is_text(tmp_path):
     entries = entries_of(saved(tmp_path, "a.csv", 'Problem\nAdd 1, 2.\n"Add 3, 4."\n'))
     assert [entry.problem for entry in entries] == ["Add 1, 2.", "Add 3, 4."]
+
+
+def test_a_labeled_table_may_have_typeset_minus_signs_and_a_row_of_totals(tmp_path):
+    content = "problem,response,first_error,score\nP,One.,−1,−0.5\nTotal,,−1,−0.5\n"
+    [entry] = entries_of(saved(tmp_path, "a.csv", content))
+    assert (entry.record.label.ratings, entry.samples[0].score) == ([1], -0.5)
 
 
 def test_a_decimal_comma_is_pointed_out(tmp_path):
