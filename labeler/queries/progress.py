@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from activelearn.records import Split, Verdict
-from labeler.models import Batch, Project, Slot
+from labeler.models import Batch, Project, Slot, Task
 
 
 class Queue(TypedDict):
@@ -68,9 +68,11 @@ def batches_with_progress(project: Project) -> QuerySet[Batch]:
         .values("task__batch")
     )
 
-    def count(rows: QuerySet[Slot, object]) -> Coalesce:
+    def count(rows: QuerySet[Slot, object] | QuerySet[Task, object]) -> Coalesce:
         return Coalesce(Subquery(rows.annotate(n=Count("pk")).values("n"), IntegerField()), 0)
 
     filled = slots.filter(state=Slot.State.FILLED)
+    # Beside an aggregate the subqueries would be in its GROUP BY, and so be run again for every task.
+    tasks = Task.objects.filter(batch=OuterRef("pk")).values("batch")
     batches = project.batches.select_related("model").order_by("-generation")
-    return batches.annotate(size=Count("tasks"), wanted=count(slots), filled=count(filled))
+    return batches.annotate(size=count(tasks), wanted=count(slots), filled=count(filled))
