@@ -2,7 +2,6 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { api, dataOf, type Schemas } from "./client";
 
 export type Settings = Schemas["Settings"];
-type Status = Schemas["Status"];
 
 /** The options of a call to a route under `projects/{slug}/`. */
 export function inProject(slug: string) {
