@@ -2,6 +2,7 @@
 
 import unicodedata
 from enum import StrEnum
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType
@@ -129,6 +130,7 @@ class Record(Struct):
     label: Label
 
 
+@lru_cache(maxsize=16)  # a file has a problem on many lines in a row
 def collapse_spacing(text: str) -> str:
     """Give the form in which two texts count as the same problem."""
     return unicodedata.normalize("NFC", " ".join(text.split()))

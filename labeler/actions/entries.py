@@ -12,6 +12,7 @@ from activelearn.formats import Entry, Sample
 from activelearn.identity import problem_digest, steps_digest, training_split
 from activelearn.progress import SILENT, Progress
 from activelearn.records import Split
+from labeler.actions.hot_path import SolutionKey, add_solutions
 from labeler.actions.imported_labels import LabeledEntry, store_labels
 from labeler.actions.locks import lock_project
 from labeler.models import Model, Problem, Project, Score, Solution
@@ -162,26 +163,14 @@ class _Chunk:
 
     def store_solutions(self, problems: list[int]) -> list[list[int]]:
         """Give the ids of each entry's samples."""
-        drawn: dict[tuple[int, str], tuple[Sample, int]] = {}
+        drawn: dict[SolutionKey, tuple[Sample, int]] = {}
         for problem, entry, digests in zip(problems, self.entries, self.steps_digests, strict=True):
             for digest, sample in zip(digests, entry.samples, strict=True):
                 first, times = drawn.get((problem, digest), (sample, 0))
                 drawn[problem, digest] = first, self.combined(times, sample.times)
         ids = self.recount(drawn)
-        new = [
-            Solution(
-                project_id=self.project.pk,
-                problem_id=problem,
-                digest=digest,
-                steps=sample.steps,
-                generator=sample.generator,
-                is_cut_off=sample.is_cut_off,
-                times_sampled=times,
-            )
-            for (problem, digest), (sample, times) in drawn.items()
-            if (problem, digest) not in ids
-        ]
-        ids |= {(one.problem_id, one.digest): one.pk for one in Solution.objects.bulk_create(new)}
+        new = add_solutions(self.project, {key: one for key, one in drawn.items() if key not in ids})
+        ids |= new
         self.stored.solutions += len(new)
         self.stored.solution_ids.extend(ids.values())
         return [
@@ -192,7 +181,7 @@ class _Chunk:
     def combined(self, times: int, more: int) -> int:
         return times + more if self.options.add_samples else max(times, more)
 
-    def recount(self, drawn: dict[tuple[int, str], tuple[Sample, int]]) -> dict[tuple[int, str], int]:
+    def recount(self, drawn: dict[SolutionKey, tuple[Sample, int]]) -> dict[SolutionKey, int]:
         """Bring the counts of the solutions already stored up to date, and give their ids."""
         ids = {}
         rows = Solution.objects.filter(problem__in={problem for problem, _ in drawn})

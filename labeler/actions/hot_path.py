@@ -1,20 +1,25 @@
-"""The hand-written SQL: what every next task and every first submit runs, on PostgreSQL and SQLite alike.
+"""The hand-written SQL, for PostgreSQL and SQLite alike: a next task, a first submit, an import's solutions.
 
 Building one of these in the ORM takes longer than running it. Each test on another table is a scalar
 subquery, which can only be an index lookup: as joins they took seconds until PostgreSQL had statistics on a
 new batch.
 """
 
+from collections.abc import Mapping
 from datetime import datetime
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from django.db import DEFAULT_DB_ALIAS, connection, models
 from django.utils import timezone
 
+from activelearn.formats import Sample, python_json
 from labeler.models import ApiToken, Assignment, Batch, Problem, Project, Role, Solution, Task, User
 
 Row = TypeVar("Row", bound=models.Model)
+# A problem's id, and the digest of the steps.
+SolutionKey = tuple[int, str]
 
 _TOKEN = """
 SELECT person.*, token.id AS token_id, token.issued_by_id AS issuer_id
@@ -79,6 +84,12 @@ RETURNING id
 _GUIDE = "SELECT coalesce(max(version), 0) FROM labeler_guide WHERE project_id = %(project)s"
 _SLOTS = "SELECT id, holder_id FROM labeler_slot WHERE task_id = %(task)s ORDER BY id"
 _FILL = "UPDATE labeler_slot SET state = 'filled' WHERE id = %(slot)s"
+_SOLUTIONS = """
+INSERT INTO labeler_solution
+    (project_id, problem_id, digest, steps, generator, is_cut_off, times_sampled, verdict_is_manual)
+VALUES {rows} RETURNING problem_id, digest, id
+"""
+_SOLUTIONS_AN_INSERT = 1000
 _LARGEST_ID = 2**63 - 1
 
 
@@ -167,6 +178,23 @@ def fill_own_slot(assignment: Assignment) -> bool:
             _run(_FILL, slot=slot)
             return True
     return False
+
+
+def add_solutions(
+    project: Project, drawn: Mapping[SolutionKey, tuple[Sample, int]]
+) -> dict[SolutionKey, int]:
+    """Store each sample, ungraded, as drawn that many times. Give the new ids."""
+    rows = (
+        (project.pk, *key, python_json.dumps(sample.steps), sample.generator, sample.is_cut_off, times)
+        for key, (sample, times) in drawn.items()
+    )
+    ids: dict[SolutionKey, int] = {}
+    with connection.cursor() as cursor:
+        while some := list(islice(rows, _SOLUTIONS_AN_INSERT)):
+            places = ", ".join(["(%s, %s, %s, %s, %s, %s, %s, false)"] * len(some))
+            cursor.execute(_SOLUTIONS.format(rows=places), list(chain.from_iterable(some)))
+            ids |= {(problem, digest): pk for problem, digest, pk in cursor.fetchall()}
+    return ids
 
 
 def _run(sql: str, lock: str = "", /, **values: Any) -> list[tuple[Any, ...]]:
