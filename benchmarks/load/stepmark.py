@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -93,7 +93,9 @@ class Stepmark:
 
 @contextmanager
 def stepmark(project: Project, people: int) -> Iterator[Stepmark]:
-    with Instance(settings.STEPMARK_HOME, DATABASE_URL=os.environ["DATABASE_URL"]) as instance:
+    url = os.environ["DATABASE_URL"]
+    with ExitStack() as quiet, Instance(settings.STEPMARK_HOME, DATABASE_URL=url) as instance:
         del instance.env["WEB_CONCURRENCY"]  # the tests' one process, where users have the default
         server = instance.serve("--no-worker")
         yield Stepmark(instance, server.popen.pid, project, people)
+        quiet.enter_context(redirect_stdout(None))  # the logs are shown only after a failure
