@@ -47,13 +47,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--layers", type=int, default=4, help="of the base's 30")
-    parser.add_argument("--characters", type=int, default=2000, help="leave out longer solutions")
+    parser.add_argument("--layers", type=int, default=15, help="of the base's 30")
     options = parser.parse_args()
     rows = msgspec.json.decode(options.file.read_bytes(), type=list[Row])
-    cases = [row.case for row in rows if len(row.problem + "".join(row.steps)) <= options.characters]
+    cases = [row.case for row in rows]
     options.output.mkdir(parents=True, exist_ok=True)
-    kept = options.output / f"features-{options.layers}-{options.characters}.npy"
+    kept = options.output / f"features-{options.layers}.npy"
     if not kept.exists():
         np.save(kept, step_features(BASE, options.layers, texts_of(cases), SILENT))
     source = OwnPool(path=options.file, base=BASE, frozen_layers=options.layers)
@@ -62,7 +61,7 @@ def main() -> None:
     report = run_study(
         design, arms_of(design), partial(split_cases, cases=cases), learner, options.output, SILENT
     )
-    print(f"{len(cases):,} of {len(rows):,} solutions", *summary(report), sep="\n")
+    print(f"{len(cases):,} solutions", *summary(report), sep="\n")
 
 
 if __name__ == "__main__":

@@ -9,14 +9,15 @@ from activelearn.formats import ReadOptions
 from activelearn.selection import Settings
 from activelearn.training_settings import TrainingSettings
 
-TASK_TRAINING = TrainingSettings(epochs=2, learning_rate=3e-3, batch_size=16, precision="fp32")
+# Of those tried, these gave the uniform arm its best quality.
+TASK_TRAINING = TrainingSettings(epochs=4, learning_rate=3e-3, batch_size=16, precision="fp32")
 
 
 class Task(Struct, tag="task", kw_only=True, frozen=True):
     """The made-up task. Its base model reads `pretraining` solutions; each seed has its own problems."""
 
     pretraining: int = 50_000
-    pool_problems: int = 1500
+    pool_problems: int = 3000
     test_problems: int = 600
 
 
@@ -34,12 +35,16 @@ class OwnPool(Struct, tag="file", kw_only=True, frozen=True):
 
 
 class Design(Struct, kw_only=True):
-    """`sizes` are numbers of labels. The first is a uniform batch that every arm begins with."""
+    """`sizes` are numbers of labels. The first is a uniform batch that every arm begins with.
+
+    Only the uniform arms go on to `further_sizes`: an ORM needs that many, and a PRM has little left to learn.
+    """
 
     source: Task | OwnPool = Task()
-    seeds: list[int] = field(default_factory=lambda: [1, 2, 3, 4, 5])
+    seeds: list[int] = field(default_factory=lambda: list(range(1, 9)))
     sizes: list[int] = field(default_factory=lambda: [50, 100, 200, 400])
-    strategies: list[str] = field(default_factory=lambda: ["convincing_wrong", "uncertainty", "mix"])
+    further_sizes: list[int] = []
+    strategies: list[str] = field(default_factory=lambda: ["convincing_wrong", "uncertainty", "surprise"])
     selection: Settings = field(default_factory=Settings)
     training: TrainingSettings = TASK_TRAINING
 
@@ -50,10 +55,12 @@ class Design(Struct, kw_only=True):
             raise UserError("Give two or more seeds, each once: the intervals come from how they differ.")
 
 
+FULL = Design(further_sizes=[800, 1600, 3200])
 QUICK = Design(
     source=Task(pretraining=2000, pool_problems=100, test_problems=30),
     seeds=[1, 2],
     sizes=[20, 40, 80],
+    further_sizes=[120],
     strategies=["convincing_wrong"],
 )
 

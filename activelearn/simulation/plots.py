@@ -10,7 +10,7 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
 from activelearn.simulation.exam import Measure
-from activelearn.simulation.report import MAJORITY, ORMS, UNIFORM, Report, qualities, selecting
+from activelearn.simulation.report import MAJORITY, ORMS, UNIFORM, Report, qualities, selecting, sizes_of
 
 # Okabe and Ito's colours, which stay apart for the colour-blind.
 COLOURS = ["#222222", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
@@ -42,27 +42,23 @@ def _best_of_n(report: Report) -> Figure:
 def _supervision(report: Report) -> Figure:
     figure, axes = _figure("Solutions trained on", MEASURE_NAMES[Measure.BEST_OF_N])
     for colour, (name, arm) in zip(COLOURS, _supervised().items(), strict=False):
-        _line(axes, _sizes(report), qualities(report.runs[arm], Measure.BEST_OF_N), name, colour)
+        _line(axes, sizes_of(report.runs[arm]), qualities(report.runs[arm], Measure.BEST_OF_N), name, colour)
     return _with_legend(figure)
 
 
 def _strategies(report: Report, measure: Measure) -> Figure:
     figure, axes = _figure("Solutions labeled", MEASURE_NAMES[measure])
     strategies = list(dict.fromkeys(name.partition(",")[0] for name in selecting(report.runs)))
-    for name in selecting(report.runs):
+    for name in reversed(selecting(report.runs)):  # uniform goes furthest, so it sets the ticks last
         colour = COLOURS[strategies.index(name.partition(",")[0]) % len(COLOURS)]
         dashes = "--" if name.endswith("once") else "-"
-        _line(axes, _sizes(report), qualities(report.runs[name], measure), name, colour, dashes)
+        _line(axes, sizes_of(report.runs[name]), qualities(report.runs[name], measure), name, colour, dashes)
     return _with_legend(figure)
 
 
 def _supervised() -> dict[str, str]:
     """Map a line's name to its arm, for the arms that differ in supervision alone."""
     return {"PRM": UNIFORM} | {name: name for name in ORMS.values()}
-
-
-def _sizes(report: Report) -> list[int]:
-    return [point.labels for point in report.runs[UNIFORM][0]]
 
 
 def _figure(across: str, up: str) -> tuple[Figure, Axes]:

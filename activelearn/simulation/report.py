@@ -58,11 +58,12 @@ def sum_up(runs: dict[str, Runs], majority: list[dict[int, float]]) -> Report:
 
 
 def compare(baseline: Runs, arm: Runs, measure: Measure) -> Efficiency:
-    """Compare two arms from their second points on: at the first, no model has selected anything."""
+    """Compare two arms at the sizes that both have, but for the first: there no model has selected."""
+    shared = slice(1, min(len(baseline[0]), len(arm[0])))
 
     def by(cost: Callable[[Point], int]) -> Estimate | None:
         one, other = (
-            [[(cost(point), point.quality[measure]) for point in run[1:]] for run in runs]
+            [[(cost(point), point.quality[measure]) for point in run[shared]] for run in runs]
             for runs in (baseline, arm)
         )
         return efficiency(one, other)
@@ -75,6 +76,10 @@ def selecting(runs: dict[str, Runs]) -> list[str]:
     return [name for name in runs if name not in ORMS.values()]
 
 
+def sizes_of(runs: Runs) -> list[int]:
+    return [point.labels for point in runs[0]]
+
+
 def qualities(runs: Runs, measure: Measure) -> np.typing.NDArray[np.float64]:
     return np.array([[point.quality[measure] for point in run] for run in runs])
 
@@ -83,16 +88,15 @@ def summary(report: Report) -> Iterator[str]:
     """Put the figures as Markdown tables, which also read well in a terminal."""
     for rival, margin in report.margins.items():
         yield f"The PRM's lead over {rival}, in points: {_with_interval(margin, 100, '.1f')}"
-    sizes = [f"{point.labels:,}" for point in report.runs[UNIFORM][0]]
+    sizes = [f"{size:,}" for size in sizes_of(report.runs[UNIFORM])]
     for measure, efficiencies in report.efficiency.items():
         rows = [[f"{measure}, % by labels", *sizes, "Efficiency in solutions", "in steps read"]]
         for name in report.runs if measure is Measure.BEST_OF_N else selecting(report.runs):
             shifts = ["", ""]
             if one := efficiencies.get(name):
                 shifts = [_with_interval(shift, 1, ".2f") for shift in (one.solutions, one.steps)]
-            rows.append(
-                [name, *(f"{100 * x:.1f}" for x in qualities(report.runs[name], measure).mean(0)), *shifts]
-            )
+            means = [f"{100 * x:.1f}" for x in qualities(report.runs[name], measure).mean(0)]
+            rows.append([name, *means, *[""] * (len(sizes) - len(means)), *shifts])
         yield ""
         yield from _table(rows)
 

@@ -1,6 +1,7 @@
 """The experiment: every arm on every seed, written to a folder."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -24,7 +25,8 @@ def arms_of(design: Design) -> dict[str, Arm]:
         for name in design.strategies
         for retrains in (False, True)
     }
-    return {UNIFORM: Arm(), **selecting, **{name: Arm(supervision=kind) for kind, name in ORMS.items()}}
+    uniform = partial(Arm, further_sizes=design.further_sizes)
+    return {UNIFORM: uniform(), **selecting, **{name: uniform(supervision=kind) for kind, name in ORMS.items()}}
 
 
 def run_study(
@@ -42,7 +44,8 @@ def run_study(
         arms = {name: arm for name, arm in arms.items() if name not in ORMS.values()}
     runs: dict[str, Runs] = {name: [] for name in arms}
     majority = []
-    progress.stage("Labeling, training and testing", len(trials) * len(arms) * len(design.sizes))
+    points = sum(len(design.sizes) + len(arm.further_sizes) for arm in arms.values())
+    progress.stage("Labeling, training and testing", len(trials) * points)
     while trials:
         trial = trials.pop(0)  # and so let go of the model that the one before holds
         _run_trial(trial, arms.items(), runs, progress)

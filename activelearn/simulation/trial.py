@@ -109,6 +109,7 @@ class Trial:
             ids=np.arange(size),
             problems=number_problems([case.problem for case in self.cases]),
             is_wrong=np.array([case.verdict is Verdict.WRONG for case in self.cases]),
+            is_right=np.array([case.verdict is Verdict.CORRECT for case in self.cases]),
             is_validation=np.zeros(size, bool),
             scores=np.array([score.value for score in scores]) if scores else np.full(size, np.nan),
             doubts=np.array([doubt(score.steps) for score in scores]) if scores else None,
@@ -129,12 +130,13 @@ class Arm:
     retrains: bool = False
     settings: Settings = field(default_factory=Settings)
     supervision: Supervision = Supervision.PROCESS
+    further_sizes: Sequence[int] = ()
 
     def run(self, trial: Trial) -> Iterator[Point]:
-        """Give a point at each of the trial's sizes."""
+        """Give a point at each of the trial's sizes, and then at each of its own."""
         selector = student = self.begin(trial)
         yield student.point
-        for size in trial.sizes[1:]:
+        for size in (*trial.sizes[1:], *self.further_sizes):
             picked = self.pick(student if self.retrains else selector, student.rows, size - len(student.rows))
             student = self.train(trial, student.rows + picked)
             yield student.point

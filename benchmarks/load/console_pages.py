@@ -11,12 +11,12 @@ from benchmarks.load.client import Client
 REPEATS = 5
 PAGES = [
     ["overview", "statistics", "status"],
-    ["batches", "automation", "round-estimate"],
+    ["batches", "round-estimate", "runs"],
+    ["automation", "settings"],
     ["batches/10/picks"],
-    ["evidence"],
+    ["evidence", "status"],
     ["models"],
     ["models/1", "models/1/solution"],
-    ["runs"],
     ["people", "invitations"],
     ["team", "team/agreement"],
     ["team/1"],

@@ -86,7 +86,7 @@ def fill(solutions: int, labels: int) -> Project:
 
 
 def settle() -> None:
-    """Do now what PostgreSQL would do within minutes. Until the next call, its statistics stay as they are."""
+    """Do now what PostgreSQL would do within minutes. Its statistics then stay until the next call."""
     for table in (Assignment, Slot, Task):
         _run(f"ALTER TABLE {table._meta.db_table} SET (autovacuum_enabled = false)")
     _run("VACUUM ANALYZE")

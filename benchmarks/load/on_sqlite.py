@@ -28,9 +28,8 @@ def measure(tasks: int) -> None:
         print(f"Import: {tasks / tool.import_tasks(made_up_tasks(tasks))[0]:,.0f} tasks a second")
         print(f"Opening a batch of {tasks:,}: {tool.open_batch(tasks)[0]:.1f} s")
         print(f"{CLIENTS} clients, flat out: {label(tool.labelers[:CLIENTS], SECONDS)}")
-        print(
-            f"{TEAM} labelers, a task each per {PACE_SECONDS} s: {label(tool.labelers, SECONDS, PACE_SECONDS)}"
-        )
+        waits = label(tool.labelers, SECONDS, PACE_SECONDS)
+        print(f"{TEAM} labelers, a task each per {PACE_SECONDS} s: {waits}")
         importing = thread.submit(tool.import_file, tool.write(made_up_tasks(tasks, seed=1)))
         waits = label(tool.labelers[:SMALL_TEAM], LONGEST_IMPORT_SECONDS, PACE_SECONDS, importing.done)
         print(

@@ -33,9 +33,7 @@ def at_full_size(solutions: int) -> None:
         _console(f"a pool of {solutions:,}", tool)
         for strategy in ("convincing_wrong", "surprise"):
             seconds, megabytes = tool.open_batch(solutions // 100, strategy)
-            print(
-                f"`batch --size {solutions // 100} --strategy {strategy}`: {seconds:.1f} s, {megabytes:.0f} MB"
-            )
+            print(f"Opening {solutions // 100:,} tasks by {strategy}: {seconds:.1f} s, {megabytes:.0f} MB")
         large_project.settle()
         _crowd_during_exports(tool)
 

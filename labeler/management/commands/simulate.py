@@ -9,7 +9,7 @@ from activelearn.errors import UserError
 from activelearn.formats import ReadOptions, parse_field_map
 from activelearn.isolation import call_isolated
 from activelearn.selection import STRATEGIES, Settings
-from activelearn.simulation.design import QUICK, Design, OwnPool, StudyRequest
+from activelearn.simulation.design import FULL, QUICK, Design, OwnPool, StudyRequest
 from activelearn.simulation.report import UNIFORM, Report, summary
 from activelearn.training_settings import TrainingSettings, changed_settings
 from labeler.management.arguments import count, training_changes
@@ -36,12 +36,12 @@ class Command(StepmarkCommand):
             help="default: simulation",
         )
         add("--quick", action="store_true", help="check that it runs; the models are too weak to learn from")
-        add("--seeds", type=count, metavar="K", help="default: 1 2 3 4 5", **SEVERAL)
+        add("--seeds", type=count, metavar="K", help="default: 1 to 8", **SEVERAL)
         add(
             "--sizes",
             type=count,
             metavar="N",
-            help="numbers of labels; default: 50 100 200 400",
+            help="numbers of labels; default: 50 100 200 400, and on to 3,200 for uniform labels of the task",
             **SEVERAL,
         )
         add("--strategies", choices=[name for name in STRATEGIES if name != UNIFORM], **SEVERAL)
@@ -76,8 +76,10 @@ class Command(StepmarkCommand):
 
 
 def _design(options: dict[str, Any]) -> Design:
-    design = QUICK if options["quick"] else Design()
+    design = QUICK if options["quick"] else FULL
     given = {name: options[name] for name in ("seeds", "sizes", "strategies") if options[name]}
+    if options["sizes"] or options["pool"]:
+        given["further_sizes"] = []
     if options["pool"]:
         given |= {"source": _own_pool(options), "training": TrainingSettings()}
     elif unused := [name for name in FOR_OWN_POOL if options[name]]:

@@ -19,6 +19,7 @@ def test_the_quick_study_writes_its_figures_and_plots(tmp_path, capsys):
         assert list(last["best_of_n"]) == ["1", "2", "4", "8", "16"]
     for majority, run in zip(study["majority"], study["runs"]["uniform"], strict=True):
         assert majority["16"] > majority["1"] == pytest.approx(run[0]["best_of_n"]["1"])
+        assert [point["labels"] for point in run] == [20, 40, 80, 120]
     plots = {path.stem for path in tmp_path.glob("*.png")}
     assert plots >= {"best_of_n", "supervision", "strategies_best_of_n"}
     assert "lead over majority vote" in capsys.readouterr().out
