@@ -63,12 +63,13 @@ def alpha(
                 if rating is not None:
                     by_step[solution, step].append(category(rating))
     shared = [values for values in by_step.values() if len(values) > 1]
-    if len({value for values in shared for value in values}) < 2:
-        return None
-    from nltk.metrics.agreement import AnnotationTask  # takes a second to load
+    by_chance = _discord([value for values in shared for value in values]) if shared else 0
+    return 1 - sum(map(_discord, shared)) / by_chance if by_chance else None
 
-    rows = [(coder, item, value) for item, values in enumerate(shared) for coder, value in enumerate(values)]
-    return float(AnnotationTask(rows).alpha())
+
+def _discord(values: Sequence[Hashable]) -> float:
+    """Sum, over the values, the share of the others that differ from it."""
+    return (len(values) ** 2 - sum(count**2 for count in Counter(values).values())) / (len(values) - 1)
 
 
 def _compare(one: int | None, other: int | None) -> str:

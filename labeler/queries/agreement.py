@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+import msgspec
 from django.db.models import Count, Max
 
 from activelearn import records
@@ -20,6 +21,7 @@ def team_agreement(project: Project) -> Agreement[int | str]:
     shared = labels.values("solution").alias(count=Count("pk"), latest=Max("pk")).filter(count__gt=1)
     latest = list(shared.order_by("-latest").values_list("solution", flat=True)[:LATEST])
     solutions: dict[int | None, dict[int | str, records.Label]] = defaultdict(dict)
-    for label in labels.filter(solution__in=latest).only("project", "solution", "user", "labeler", "body"):
-        solutions[label.solution_id][label.user_id or label.labeler] = label.content
+    rows = labels.filter(solution__in=latest).values_list("solution", "user", "labeler", "body")
+    for solution, user, labeler, body in rows:
+        solutions[solution][user or labeler] = msgspec.json.decode(body, type=records.Label)
     return agreement(list(solutions.values()))

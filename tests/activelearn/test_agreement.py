@@ -17,6 +17,16 @@ def test_alpha_matches_a_case_worked_by_hand():
     assert alpha(solutions, lambda rating: rating == -1) == pytest.approx(8 / 15)
 
 
+def test_alpha_matches_krippendorffs_example_with_missing_ratings():
+    people = [
+        [1, 2, 3, 3, 2, 1, 4, 1, 2, _, _, _],
+        [1, 2, 3, 3, 2, 2, 4, 1, 2, 5, _, 3],
+        [_, 3, 3, 3, 2, 3, 4, 2, 2, 5, 1, _],
+        [1, 2, 3, 3, 2, 4, 4, 1, 2, 5, 1, _],
+    ]
+    assert alpha([people], lambda rating: rating) == pytest.approx(0.743, abs=5e-4)
+
+
 def test_alpha_is_undefined_when_every_rating_is_alike():
     assert alpha([[[1, 1], [1, _]]], lambda rating: rating) is None
 
