@@ -1,14 +1,14 @@
 """Ways to select that the product does not offer as strategies, tried on the experiment's task.
 
-    stepmark simulate -o FOLDER
     python -m benchmarks.selection_ideas FOLDER [IDEA ...]
 
-Each runs on that study's seeds, with its base model, and is compared with its uniform arm.
+They run on seeds that the study does not use, so that choosing among them leaves its figures unbiased.
 """
 
 import argparse
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from pathlib import Path
 from typing import cast
@@ -18,7 +18,6 @@ import numpy as np
 import torch
 from transformers import AutoModelForCausalLM
 
-from activelearn.isolation import to_path
 from activelearn.metrics.drawing import Floats
 from activelearn.models import RewardModel
 from activelearn.models.classifier import head_of
@@ -27,36 +26,49 @@ from activelearn.models.loop import fit
 from activelearn.models.packing import logits_at
 from activelearn.models.supervision import encode_examples, summed_loss
 from activelearn.progress import SILENT
-from activelearn.selection import Settings
-from activelearn.selection.strategies import convincing_wrong, uncertainty
+from activelearn.selection import Pool, Settings
+from activelearn.selection.strategies import convincing_wrong, mix, surprise, uncertainty
 from activelearn.simulation.cases import Case, draw_cases, texts_of
 from activelearn.simulation.design import Design, Task
 from activelearn.simulation.job import fine_tuning, task_base
 from activelearn.simulation.report import UNIFORM, Report, Runs, sum_up, summary
-from activelearn.simulation.study import REPORT_FILE
 from activelearn.simulation.trial import Arm, Point, Student, Trial
 from activelearn.targets import process_examples
 
+SEEDS = [101, 102, 103, 104, 105]
+TASK = Task(test_problems=400)
 HEADS = 8
 SHORTLIST_TIMES = 3
 LARGER_POOL_TIMES = 3
 LARGER_POOL = "larger pool"
+UNIFORM_SHARE = 0.2  # bounds the weights
 PER_PASS = 128
 
 
-class Study(msgspec.Struct):
-    design: Design
-    majority: list[dict[int, float]]
-    runs: dict[str, Runs]
+def distances(pool: Pool) -> Floats:
+    return np.where(pool.is_wrong, pool.scores, 1 - pool.scores)
 
 
-class Surprise(Arm):
-    """Pick where the score is furthest from the verdict: doubted right answers too."""
+@dataclass(frozen=True, kw_only=True)
+class Ranked(Arm):
+    """Take the top by `weigh`, or draw in proportion to it."""
+
+    weigh: Callable[[Pool], Floats]
+    is_drawn: bool
 
     def pick(self, selector: Student, labeled: list[int], size: int) -> list[int]:
-        pool = selector.pool
-        surprise = np.where(pool.is_wrong, pool.scores, 1 - pool.scores)
-        return self.select(selector.trial, replace(pool, doubts=surprise), labeled, size)
+        keys = self.weigh(selector.pool)
+        if self.is_drawn:
+            keys = keys / np.random.default_rng([selector.trial.seed, size]).exponential(size=len(keys))
+        return self.select(selector.trial, replace(selector.pool, doubts=keys), labeled, size)
+
+
+class HalfBatches(Arm):
+    """Retrain twice as often."""
+
+    def pick(self, selector: Student, labeled: list[int], size: int) -> list[int]:
+        first = super().pick(selector, labeled, size // 2)
+        return first + super().pick(selector.trial.train(labeled + first), labeled + first, size - len(first))
 
 
 class FreeSelector(Arm):
@@ -90,19 +102,19 @@ class Diverse(Arm):
         rows = labeled + super().pick(selector, labeled, size * SHORTLIST_TIMES)
         states = step_states(selector, [selector.trial.cases[row] for row in rows])
         points = torch.stack([steps.mean(0) for steps in states])
-        distances, picked = torch.cdist(points, points), []
-        nearest = distances[: len(labeled)].min(0).values
+        apart, picked = torch.cdist(points, points), []
+        nearest = apart[: len(labeled)].min(0).values
         for _ in range(size):
             furthest = int(nearest.argmax())
             picked.append(rows[furthest])
-            nearest = nearest.minimum(distances[furthest])
+            nearest = nearest.minimum(apart[furthest])
             nearest[furthest] = -1
         return picked
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reweighted(Arm):
-    """Draw convincing wrong answers at random, and weigh each label by the inverse of its chance."""
+    """Draw mostly by surprise, and weigh each label by the inverse of its chance."""
 
     base: Path
     design: Design
@@ -110,8 +122,7 @@ class Reweighted(Arm):
 
     def pick(self, selector: Student, labeled: list[int], size: int) -> list[int]:
         pool, seed = selector.pool[~np.isin(selector.pool.ids, labeled)], selector.trial.seed
-        appeal, share = pool.scores * pool.is_wrong, self.settings.wrong_share
-        chances = share * appeal / appeal.sum() + (1 - share) / len(pool)
+        chances = (1 - UNIFORM_SHARE) * distances(pool) / distances(pool).sum() + UNIFORM_SHARE / len(pool)
         drawn = np.random.default_rng([seed, size]).choice(len(pool), size, replace=False, p=chances)
         self.weights.update({(seed, pool.ids[at]): 1 / (len(pool) * chances[at]) for at in drawn})
         return list(map(int, pool.ids[drawn]))
@@ -189,47 +200,52 @@ def likelihoods(base: Path, trial: Trial) -> Floats:
 
 
 def ideas(base: Path, design: Design) -> dict[str, Arm]:
+    ranked = partial(Ranked, strategy=uncertainty, retrains=True)
     return {
-        "free selector": FreeSelector(convincing_wrong),
-        "per minute": Arm(uncertainty, True, Settings(per_minute=True)),
-        LARGER_POOL: Arm(uncertainty, True),
-        "surprise": Surprise(uncertainty, True),
-        "heads": Heads(uncertainty, True),
-        "diversity": Diverse(uncertainty, True),
+        "surprise": Arm(surprise, True),
+        "surprise from the top": ranked(weigh=distances, is_drawn=False),
+        "surprise squared": ranked(weigh=lambda pool: distances(pool) ** 2, is_drawn=True),
+        "per minute": Arm(surprise, True, Settings(per_minute=True)),
+        LARGER_POOL: Arm(surprise, True),
+        "half batches": HalfBatches(surprise, True),
+        "diversity": Diverse(surprise, True),
         "reweighting": Reweighted(base=base, design=design, weights={}, retrains=True),
+        "uncertainty drawn": ranked(weigh=lambda pool: np.asarray(pool.doubts), is_drawn=True),
+        "heads": Heads(uncertainty, True),
+        "mix": Arm(mix, True),
+        "free selector": FreeSelector(convincing_wrong),
         "cold start by likelihood": ColdStart(convincing_wrong, base=base),
         "cold start at random": ColdStart(convincing_wrong, base=None),
     }
 
 
-def try_ideas(folder: Path, names: list[str], seeds: int | None) -> Report:
-    """Run the ideas on the study's first `seeds` seeds. Finished runs are kept in the folder."""
-    study = msgspec.json.decode((folder / REPORT_FILE).read_bytes(), type=Study, dec_hook=to_path)
-    design, task = study.design, cast(Task, study.design.source)
-    base = task_base(task, folder, SILENT)
-    arms, learner = ideas(base, design), fine_tuning(base, design.training)
-    runs: dict[str, Runs] = {UNIFORM: study.runs[UNIFORM][:seeds]}
+def try_ideas(folder: Path, names: list[str], seeds: list[int]) -> Report:
+    """Finished runs are kept in the folder, with the base model."""
+    design, base = Design(), task_base(TASK, folder, SILENT)
+    arms, learner = {UNIFORM: Arm(), **ideas(base, design)}, fine_tuning(base, design.training)
+    runs: dict[str, Runs] = {}
 
     @lru_cache(maxsize=2)
     def trial(seed: int, times: int) -> Trial:
-        cases = draw_cases(seed, task.pool_problems * times, task.test_problems)
+        cases = draw_cases(seed, TASK.pool_problems * times, TASK.test_problems)
         return Trial(seed, cases, learner, design.sizes)
 
-    for seed, name in product(design.seeds[:seeds], names or arms):
+    for seed, name in product(seeds, [UNIFORM, *names] if names else arms):
         kept = folder / f"idea {name} {seed}.json"
         if not kept.exists():
             points = arms[name].run(trial(seed, LARGER_POOL_TIMES if name == LARGER_POOL else 1))
             kept.write_bytes(msgspec.json.encode(list(points)))
         runs.setdefault(name, []).append(msgspec.json.decode(kept.read_bytes(), type=list[Point]))
-    return sum_up(runs, study.majority[:seeds])
+    return sum_up(runs, [trial(seed, 1).exam.majority() for seed in seeds])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("ideas", nargs="*")
-    parser.add_argument("--seeds", type=int, help="how many of the study's seeds to use; default: all")
+    parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
     options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
     print(*summary(try_ideas(options.folder, options.ideas, options.seeds)), sep="\n")
 
 

@@ -21,6 +21,7 @@ RUNS = {
     "convincing_wrong": ("convincing_wrong", Settings()),
     "convincing_wrong, no cap": ("convincing_wrong", Settings(per_problem=None)),
     "convincing_wrong, per problem": ("convincing_wrong", Settings(top="per_problem")),
+    "surprise": ("surprise", Settings()),
     "uncertainty": ("uncertainty", Settings()),
     "mix, per minute": ("mix", Settings(per_minute=True)),
 }

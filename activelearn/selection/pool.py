@@ -25,6 +25,7 @@ class Reason(StrEnum):
     CONVINCING_WRONG = "convincing_wrong"
     CONVINCING = "convincing"
     UNCERTAIN = "uncertain"
+    SURPRISING = "surprising"
     RANDOM_WRONG = "random_wrong"
     RANDOM = "random"
 
@@ -56,8 +57,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class Pool:
     """The solutions that may be picked, as columns of equal length. A missing number is NaN.
 
-    `is_wrong` is true for the verdict `wrong` alone. The last two columns are what `doubt` and
-    `steps_to_read` give; a pool that is scored by whole solutions, or not at all, goes without them.
+    `is_wrong` is true for the verdict `wrong` alone, and `is_right` for `correct`. `doubts` and
+    `steps_to_read` are what the functions of those names give; a pool that is scored by whole solutions,
+    or not at all, goes without them.
     """
 
     ids: NDArray[np.int64]
@@ -67,6 +69,7 @@ class Pool:
     scores: NDArray[np.float64]
     doubts: NDArray[np.float64] | None = None
     steps_to_read: NDArray[np.float64] | None = None
+    is_right: NDArray[np.bool_] | None = None
 
     def __len__(self) -> int:
         return len(self.ids)

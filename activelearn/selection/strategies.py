@@ -12,6 +12,8 @@ from activelearn.selection.pool import Ingredient, Pool, Reason, Rows, Settings
 
 # Reading the problem takes a labeler about as long as rating a step.
 PROBLEM_STEPS = 1
+# So that solutions of no surprise at all are drawn at random, and not in the pool's order.
+LEAST_WEIGHT = 1e-9
 
 
 class Ranking(NamedTuple):
@@ -60,6 +62,22 @@ def uncertainty(pool: Pool, size: int, settings: Settings, rng: np.random.Genera
     return [Ranking(_highest_first(pool.doubts, pool, settings), size, Reason.UNCERTAIN)]
 
 
+def surprise(pool: Pool, size: int, settings: Settings, rng: np.random.Generator) -> list[Ranking]:
+    """Draw solutions in proportion to how far the score is from the verdict, on either side.
+
+    The very top is mostly one mistake of the PRM's over again; a draw covers all of them. With no verdict,
+    it takes the distance that the PRM itself expects. With no scores, it picks as `convincing_wrong` does.
+    """
+    if np.isnan(pool.scores).all():
+        return convincing_wrong(pool, size, settings, rng)
+    chances = _as_chances(pool.scores)
+    is_right = np.zeros(len(pool), bool) if pool.is_right is None else pool.is_right
+    distances = np.select([pool.is_wrong, is_right], [chances, 1 - chances], 2 * chances * (1 - chances))
+    # Ranking weights over exponential noise is drawing by weight without replacement.
+    keys = (distances + LEAST_WEIGHT) / rng.exponential(size=len(pool))
+    return [Ranking(_highest_first(keys / np.nanmax(keys), pool, settings), size, Reason.SURPRISING)]
+
+
 def mix(pool: Pool, size: int, settings: Settings, rng: np.random.Generator) -> list[Ranking]:
     """Share the batch among other strategies, by the weights in `settings.mix`."""
     # In this order each can pick from all that the one before can, and so make up its shortfall.
@@ -74,7 +92,7 @@ def mix(pool: Pool, size: int, settings: Settings, rng: np.random.Generator) -> 
 
 
 STRATEGIES: dict[str, Strategy] = {
-    strategy.__name__: strategy for strategy in (convincing_wrong, uncertainty, mix, uniform)
+    strategy.__name__: strategy for strategy in (convincing_wrong, surprise, uncertainty, mix, uniform)
 }
 DEFAULT_STRATEGY = "convincing_wrong"
 

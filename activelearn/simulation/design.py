@@ -37,7 +37,7 @@ class OwnPool(Struct, tag="file", kw_only=True, frozen=True):
 class Design(Struct, kw_only=True):
     """`sizes` are numbers of labels. The first is a uniform batch that every arm begins with.
 
-    Only the uniform arms go on to `further_sizes`: an ORM needs that many, and a PRM has little left to learn.
+    Only the uniform arms go on to `further_sizes`: an ORM needs that many to learn at all.
     """
 
     source: Task | OwnPool = Task()

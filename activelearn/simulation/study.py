@@ -26,7 +26,11 @@ def arms_of(design: Design) -> dict[str, Arm]:
         for retrains in (False, True)
     }
     uniform = partial(Arm, further_sizes=design.further_sizes)
-    return {UNIFORM: uniform(), **selecting, **{name: uniform(supervision=kind) for kind, name in ORMS.items()}}
+    return {
+        UNIFORM: uniform(),
+        **selecting,
+        **{name: uniform(supervision=kind) for kind, name in ORMS.items()},
+    }
 
 
 def run_study(

@@ -63,6 +63,7 @@ class Draw:
         reasons = {pick.reason for pick in self.picks}
         said = {
             Reason.CONVINCING_WRONG: "wrong answers that {} finds most convincing",
+            Reason.SURPRISING: "solutions that {} scores far from their verdicts",
             Reason.UNCERTAIN: "solutions with the steps that {} is least sure of",
         }
         if self.model and (

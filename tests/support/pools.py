@@ -5,7 +5,7 @@ import numpy as np
 from activelearn.selection import STRATEGIES, Pool, Settings, select
 
 
-def make_pool(scores, problems=None, wrong=True, validation=False, **columns):
+def make_pool(scores, problems=None, wrong=True, validation=False, right=None, **columns):
     """A solution's id is its row. By default each has a problem of its own and a wrong answer."""
     size = len(scores)
     return Pool(
@@ -13,6 +13,7 @@ def make_pool(scores, problems=None, wrong=True, validation=False, **columns):
         problems=np.arange(size) if problems is None else np.array(problems),
         is_wrong=np.broadcast_to(np.array(wrong, bool), size),
         is_validation=np.broadcast_to(np.array(validation, bool), size),
+        is_right=None if right is None else np.array(right, bool),
         scores=np.array(scores, float),
         **{name: np.array(column, float) for name, column in columns.items()},
     )

@@ -5,12 +5,13 @@ export const STRATEGIES: Record<NonNullable<BatchRequest["strategy"]>, { title: 
     title: "Convincing wrong answers",
     help: "The paper's rule: what fools the model most.",
   },
-  uncertainty: {
-    title: "Uncertain steps (recommended)",
-    help: "The steps that the model is least sure of. In simulation it needed fewer labels than the paper's rule.",
+  surprise: {
+    title: "Surprises (recommended)",
+    help: "Wrong answers that the model trusts, and right ones that it doubts. In simulation it needed the fewest labels.",
   },
-  mix: { title: "A mix of the two", help: "Convincing wrong answers and uncertain steps." },
-  uniform: { title: "At random", help: "The baseline. In simulation no strategy clearly beat it." },
+  uncertainty: { title: "Uncertain steps", help: "The steps that the model is least sure of." },
+  mix: { title: "A mix", help: "Convincing wrong answers and uncertain steps." },
+  uniform: { title: "At random", help: "The baseline." },
   evaluation: { title: "Evaluation", help: "At random from the test split. Never trained on." },
 };
 
@@ -18,6 +19,7 @@ export const REASONS: Record<Pick["reason"], string> = {
   control: "Control",
   convincing_wrong: "Convincing and wrong",
   convincing: "Convincing",
+  surprising: "Surprising",
   uncertain: "Uncertain",
   random_wrong: "Random, wrong answer",
   random: "Random",

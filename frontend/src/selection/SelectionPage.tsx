@@ -16,7 +16,7 @@ const RULES: SettingGroup = {
       help: "Drawn at random, to check models on. From 0 to 1.",
     },
     { key: "wrong_share", label: "Wrong-answer share", help: "Of the convincing picks. From 0 to 1." },
-    { key: "uncertainty_share", label: "Uncertainty share", help: "In a mix of the two. From 0 to 1." },
+    { key: "uncertainty_share", label: "Uncertainty share", help: "In a mix. From 0 to 1." },
     { key: "per_problem", label: "Most per problem", help: "While others are left. Empty: any number." },
     {
       key: "top",

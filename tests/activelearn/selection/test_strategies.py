@@ -82,12 +82,35 @@ def test_the_top_is_taken_over_all_under_a_cap_or_per_problem():
 
 def test_without_scores_mostly_wrong_answers_are_drawn_at_random():
     pool = make_pool([nan] * 100, wrong=np.arange(100) % 2)
-    for strategy in ("convincing_wrong", "uncertainty"):
+    for strategy in ("convincing_wrong", "surprise", "uncertainty"):
         assert Counter(pick(pool, 10, strategy).values()) == {Reason.RANDOM_WRONG: 8, Reason.RANDOM: 2}
 
 
-def test_an_unscored_solution_waits_while_others_have_scores():
-    assert sorted(pick(make_pool([nan, 0.1, nan, 0.2]), 3)) == [1, 3]
+@pytest.mark.parametrize("strategy", ["convincing_wrong", "surprise"])
+def test_an_unscored_solution_waits_while_others_have_scores(strategy):
+    assert sorted(pick(make_pool([nan, 0.1, nan, 0.2]), 3, strategy)) == [1, 3]
+
+
+@pytest.mark.parametrize("as_logits", [False, True])
+def test_surprise_draws_in_proportion_to_the_distance_from_the_verdict(as_logits):
+    # Wrong and trusted, wrong and caught, right and doubted, right and trusted, and with no verdict.
+    chances, distances = np.array([0.8, 0.1, 0.4, 0.99, 0.3]), np.array([0.8, 0.1, 0.6, 0.01, 0.42])
+    kinds = np.arange(100_000) % 5
+    scores = np.log(chances / (1 - chances)) if as_logits else chances
+    pool = make_pool(scores[kinds], wrong=kinds < 2, right=(kinds == 2) | (kinds == 3))
+    picks = pick(pool, 3000, "surprise")
+    assert set(picks.values()) == {Reason.SURPRISING}
+    assert np.bincount(kinds[list(picks)]) / 3000 == pytest.approx(distances / distances.sum(), abs=0.02)
+
+
+def test_surprise_per_minute_draws_quick_solutions_more_often():
+    pool = make_pool([0.5] * 40_000, steps_to_read=[1, 7] * 20_000)
+    picks = pick(pool, 1000, "surprise", per_minute=True)
+    assert np.mean(np.array(list(picks)) % 2) == pytest.approx(0.2, abs=0.04)
+
+
+def test_a_model_that_is_never_surprised_leaves_the_batch_to_chance():
+    assert max(pick(make_pool([0.0] * 1000), 10, "surprise")) > 100
 
 
 def test_uncertainty_picks_the_most_doubted_whatever_their_answers():
