@@ -62,6 +62,7 @@ def fill(solutions: int, labels: int) -> Project:
         Slot(project=project),
         tasks,
         task_id="n",
+        batch_id=generation,
         position="n",
         holder_id=f"CASE WHEN n <= {labels} THEN n END",
         state=f"CASE WHEN n <= {labels} THEN 'filled' ELSE 'wanted' END",
@@ -102,8 +103,8 @@ def queue_the_rest(project: Project) -> None:
             SELECT {batch.pk}, problem_id, id, 'random' FROM labeler_solution solution
             WHERE NOT EXISTS (SELECT FROM labeler_task WHERE solution_id = solution.id) RETURNING id
         )
-        INSERT INTO labeler_slot (project_id, task_id, position, state, leased_until)
-        SELECT {project.pk}, id, id, 'wanted', now() FROM task
+        INSERT INTO labeler_slot (project_id, batch_id, task_id, position, state, leased_until)
+        SELECT {project.pk}, {batch.pk}, id, id, 'wanted', now() FROM task
     """)
 
 
@@ -115,8 +116,9 @@ def label_once_of_twice(user: User, tasks: int) -> None:
             SELECT project_id, task_id, {user.pk}, 'ordinary', now(), now() FROM labeler_slot
             WHERE state = 'wanted' ORDER BY position LIMIT {tasks} RETURNING id, project_id, task_id
         )
-        INSERT INTO labeler_slot (project_id, task_id, position, state, holder_id, leased_until)
-        SELECT project_id, task_id, task_id, 'filled', id, now() FROM done
+        INSERT INTO labeler_slot (project_id, batch_id, task_id, position, state, holder_id, leased_until)
+        SELECT project_id, batch_id, task_id, task_id, 'filled', done.id, now()
+        FROM done JOIN labeler_task task ON task.id = done.task_id
     """)
 
 

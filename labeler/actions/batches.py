@@ -54,7 +54,7 @@ def set_batch_state(batch: Batch, state: Batch.State) -> None:
     _lock_unclosed(batch)
     batch.state = state
     batch.save(update_fields=["state"])
-    slots = Slot.objects.filter(task__batch=batch, state__in=[Slot.State.WANTED, Slot.State.WITHHELD])
+    slots = batch.slots.filter(state__in=[Slot.State.WANTED, Slot.State.WITHHELD])
     if state == Batch.State.OPEN:
         want_again(slots)
     else:
@@ -116,9 +116,7 @@ def _steps_passed(probabilities: list[list[float]]) -> int:
 
 def _unserved(batch: Batch) -> QuerySet[Task]:
     # Waits for claims that are under way, and keeps new ones off, so that a served task is never removed.
-    list(
-        Slot.objects.filter(task__batch=batch).select_for_update(of=["self"]).order_by("pk").values_list("pk")
-    )
+    list(batch.slots.select_for_update().order_by("pk").values_list("pk"))
     return batch.tasks.filter(assignments=None, gold=None).exclude(slots__holder__isnull=False)
 
 

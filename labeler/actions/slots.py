@@ -21,7 +21,7 @@ def add_slots(batch: Batch, tasks: Sequence[Task]) -> None:
     shared = math.ceil(round(len(tasks) * project.overlap_share, 9))
     overlapped = set(random.Random(batch.seed).sample(range(len(tasks)), shared))
     slots = (
-        Slot(project=project, task=task, position=task.pk)
+        Slot(project=project, batch=batch, task=task, position=task.pk)
         for index, task in enumerate(tasks)
         for _ in range(project.overlap if index in overlapped else 1)
     )
@@ -95,6 +95,6 @@ def _reopen(slots: QuerySet[Slot], withheld_in: list[Batch.State]) -> None:
     """`slots` is filtered by state, so each update leaves to the next only what it did not take."""
     final = Label.objects.current().filter(solution=OuterRef("task__solution"), source=Label.Source.REVIEW)
     needed = slots.exclude(Q(task__problem__is_retired=True) | Exists(final))
-    needed.filter(task__batch__state__in=withheld_in).update(state=Slot.State.WITHHELD)
+    needed.filter(batch__state__in=withheld_in).update(state=Slot.State.WITHHELD)
     want_again(needed)
     slots.update(state=Slot.State.DROPPED)

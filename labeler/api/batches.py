@@ -79,13 +79,13 @@ class BatchPreview(Shape):
 class BatchesView(ProjectView):
     @extend_schema(responses=BatchOutput(many=True))
     def get(self, request: Request) -> Response:
-        return Response(BatchOutput(batches_with_progress(self.project), many=True).data)
+        return Response(BatchOutput(batches_with_progress(self.project).values(), many=True).data)
 
     @extend_schema(request=BatchInput, responses={201: BatchOutput})
     def post(self, request: Request) -> Response:
         """Select with the scores there are, and open the batch."""
         batch = open_batch(self.project, parse_as(BatchRequest, BatchInput, request.data))
-        return Response(BatchOutput(batches_with_progress(self.project).get(pk=batch.pk)).data, 201)
+        return Response(BatchOutput(batches_with_progress(self.project)[batch.pk]).data, 201)
 
 
 class PreviewView(ProjectView):
@@ -106,7 +106,7 @@ class BatchView(ProjectView):
             resize_batch(batch, change["size"])
         if "state" in change:
             set_batch_state(batch, Batch.State(change["state"]))
-        return Response(BatchOutput(batches_with_progress(self.project).get(pk=batch.pk)).data)
+        return Response(BatchOutput(batches_with_progress(self.project)[batch.pk]).data)
 
 
 class PicksView(ProjectView):

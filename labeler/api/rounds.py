@@ -20,7 +20,7 @@ from labeler.models.choices import choices_of
 from labeler.queries.automation import automation_of, labels_since_last_round, spending
 from labeler.queries.durations import estimate
 from labeler.queries.evidence import missed_errors
-from labeler.queries.pool import unlabeled_solutions
+from labeler.queries.pool import count_unlabeled
 from labeler.queries.supervision import Supervision
 
 
@@ -101,7 +101,7 @@ class RoundEstimateView(ProjectView):
     @extend_schema(responses=RoundEstimate)
     def get(self, request: Request) -> Response:
         project = self.project
-        sizes = {"solutions": project.solutions.count(), "candidates": unlabeled_solutions(project).count()}
+        sizes = {"solutions": project.solutions.count(), "candidates": count_unlabeled(project)}
         speeds = estimate(project, Supervision(), project.training_settings)
         return Response(RoundEstimate(sizes | msgspec.structs.asdict(speeds)).data)
 

@@ -154,6 +154,16 @@ class Label(models.Model):
                 condition=Q(is_current=True, set_aside=None),
                 name="label_statistics",
             ),
+            # In this order, a solution's labels are compared, and its verdict is found, without a sort.
+            models.Index(
+                fields=[
+                    *("project", "solution", "source", "first_error"),
+                    *("generation", "total_time", "problem", "id"),
+                ],
+                condition=Q(is_current=True, set_aside=None, is_quality_control=False, is_screening=False)
+                & Q(finish_reason__in=["solution", "found_error"]),
+                name="finished_labels",
+            ),
             models.Index(fields=["set_aside"], condition=Q(set_aside__isnull=False), name="labels_set_aside"),
             models.Index(
                 fields=["project"],

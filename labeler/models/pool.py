@@ -40,8 +40,8 @@ class Solution(models.Model):
         constraints = [models.UniqueConstraint(fields=["problem", "digest"], name="one_solution_per_steps")]
         indexes = [
             models.Index(fields=["project", "verdict"], name="solutions_by_verdict"),
-            # Pages a project's solutions, and gives a label its verdict without reading the steps.
-            models.Index(fields=["project", "id", "verdict"], name="solutions_in_order"),
+            # Pages a project's solutions, and serves selection and statistics without reading the steps.
+            models.Index(fields=["project", "id", "verdict", "problem"], name="solutions_in_order"),
         ]
 
 

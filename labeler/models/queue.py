@@ -109,6 +109,9 @@ class Slot(models.Model):
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="slots", db_index=False)
     task = models.ForeignKey(Task, models.PROTECT, related_name="slots")
+    batch = models.ForeignKey(
+        Batch, models.PROTECT, related_name="slots", db_index=False, help_text="The task's, to count by."
+    )
     position = models.BigIntegerField(help_text="The lowest is served first.")
     state = models.CharField(max_length=10, choices=State, default=State.WANTED)
     holder = models.OneToOneField(Assignment, models.PROTECT, null=True, related_name="slot")
@@ -117,6 +120,7 @@ class Slot(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["project", "position"], condition=Q(state="wanted"), name="wanted_slots"),
+            models.Index(fields=["batch", "state"], name="slots_by_batch"),
             models.Index(
                 fields=["project", "holder"],
                 condition=Q(state="wanted", holder__isnull=False),

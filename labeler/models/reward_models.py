@@ -60,6 +60,7 @@ class Score(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["model", "solution"], name="one_score_per_model")]
+        indexes = [models.Index(fields=["model", "value"], name="scores_by_value")]
 
     @classmethod
     def of(

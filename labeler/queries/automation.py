@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from django.db.models import Count, Q
-
 from labeler.models import Automation, Batch, Label, Project, Slot
+from labeler.queries.progress import slots_by_batch
 
 
 class Spending(NamedTuple):
@@ -20,11 +19,11 @@ def automation_of(project: Project) -> Automation:
 
 def spending(project: Project) -> Spending:
     # A paused batch counts as queued, or pausing one would only make the next open.
-    paused = Q(state=Slot.State.WITHHELD, task__batch__state=Batch.State.PAUSED)
-    filled = project.slots.filter(state=Slot.State.FILLED).count()
-    return Spending(
-        filled, project.slots.aggregate(n=Count("pk", filter=Q(state=Slot.State.WANTED) | paused))["n"]
+    batches = slots_by_batch(project)
+    promised = sum(slots[Slot.State.WANTED] for slots in batches.values()) + sum(
+        slots[Slot.State.WITHHELD] for batch, slots in batches.items() if batch.state == Batch.State.PAUSED
     )
+    return Spending(sum(slots[Slot.State.FILLED] for slots in batches.values()), promised)
 
 
 def next_batch_size(project: Project, below: float) -> int:

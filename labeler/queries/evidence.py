@@ -35,7 +35,8 @@ def missed_errors(project: Project) -> list[dict[str, Any]]:
     An error counts as missed if the model that picked the task had passed its step, and all before it.
     """
     labels = Label.objects.finished().filter(project=project, source=Label.Source.PERSON)
-    scored = labels.filter(solution__task__steps_passed__isnull=False)
+    # With the project named, the join reads an index of the pool and not its steps.
+    scored = labels.filter(solution__project=project, solution__task__steps_passed__isnull=False)
     groups = (
         scored.exclude(problem__split=Split.TEST)
         .values_list("generation", "solution__verdict", "solution__task__reason")

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-from django.db.models import Count, OuterRef, Q, Subquery, Sum
+from django.db.models import Count, Q, Sum
 from django.db.models.functions import TruncDate
 
 from activelearn.formats.entries import UNKNOWN_TIME
@@ -82,7 +82,7 @@ def labels_by_day(project: Project, zone: tzinfo) -> list[Day]:
 
 
 def _verdicts(project: Project) -> Counter[tuple[int | None, str]]:
-    # Not a join, for which PostgreSQL would read the whole pool.
-    verdict = Subquery(project.solutions.filter(pk=OuterRef("solution")).values("verdict"))
-    labels = project.labels.kept().filter(_JUDGED).values_list("generation", verdict)
-    return Counter({(generation, verdict): n for generation, verdict, n in labels.annotate(n=Count("*"))})
+    # With the project named, the join reads an index of the pool and not its steps.
+    labels = project.labels.finished().filter(solution__project=project)
+    groups = labels.values_list("generation", "solution__verdict").annotate(n=Count("*"))
+    return Counter({(generation, verdict): n for generation, verdict, n in groups})

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Avg, Count, F, Max, Min, Q
+from django.db.models import Avg, Count, Max, Min
 from django.utils import timezone
 
 from labeler.broker import DEFAULT_QUEUE, GPU_QUEUE
 from labeler.models import Batch, Label, Project, Run, Slot, Worker
+from labeler.queries.progress import slots_by_batch
 
 RECENT = timedelta(days=7)
 FEWEST_FOR_PACE = 3
@@ -74,21 +75,13 @@ def recent_pace(project: Project) -> Pace | None:
 
 def unfinished_batches(project: Project, pace: Pace | None) -> list[BatchProgress]:
     """In the order they are served, so that each open one also waits for those before it."""
-    # A finished batch stays open. Naming the others first spares a count of every label ever wanted.
-    served = project.slots.filter(state=Slot.State.WANTED).values("task__batch")
-    batches = project.batches.filter(Q(pk__in=served) | Q(state=Batch.State.PAUSED))
-    slots = project.slots.filter(task__batch__in=list(batches.values_list("pk", flat=True)))
-    # A closed batch is served again for labels that were set aside, but not for what it never got.
-    unwanted = Q(state=Slot.State.DROPPED) | Q(
-        state=Slot.State.WITHHELD, task__batch__state=Batch.State.CLOSED
-    )
-    rows = (
-        slots.exclude(unwanted)
-        .values_list("task__batch__generation", "task__batch__state")
-        .annotate(wanted=Count("pk"), filled=Count("pk", filter=Q(state=Slot.State.FILLED)))
-        .filter(filled__lt=F("wanted"))
-    )
-    unfinished = [BatchProgress(*row) for row in rows.order_by("task__batch__generation")]
+    unfinished = []
+    for one, slots in slots_by_batch(project).items():
+        # A closed batch is served again for labels that were set aside, but not for what it never got.
+        left = slots[Slot.State.WANTED] + slots[Slot.State.WITHHELD] * (one.state == Batch.State.PAUSED)
+        if left:
+            filled = slots[Slot.State.FILLED]
+            unfinished.append(BatchProgress(one.generation, one.state, filled + left, filled))
     if pace is None:
         return unfinished
     ahead = 0

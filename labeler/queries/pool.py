@@ -12,15 +12,28 @@ from labeler.models import Label, Model, Problem, Project, Score, Solution, Task
 
 SELECTABLE = (Split.TRAIN, Split.VALIDATION)
 IDS_PER_QUERY = 10_000
-_ROW = np.dtype([("ids", "i8"), ("problems", "i8"), ("is_wrong", "?"), ("is_validation", "?")])
+_ROW = np.dtype(
+    [("ids", "i8"), ("problems", "i8"), ("is_wrong", "?"), ("is_right", "?"), ("is_validation", "?")]
+)
 _SCORE = np.dtype([("ids", "i8"), ("scores", "f8"), ("doubts", "f8"), ("steps_to_read", "f8")])
 
 
 def unlabeled_solutions(project: Project, splits: Iterable[Split] = SELECTABLE) -> QuerySet[Solution]:
     """Solutions that have never been queued, and that nobody has labeled."""
-    labels = Label.objects.kept().filter(solution=OuterRef("pk")).exclude(finish_reason=FinishReason.GIVE_UP)
+    labels = _settling_labels(project).filter(solution=OuterRef("pk"))
     solutions = project.solutions.filter(problem__split__in=splits, problem__is_retired=False, task=None)
     return solutions.filter(~Exists(labels)).order_by("pk")
+
+
+def count_unlabeled(project: Project) -> int:
+    """Count `unlabeled_solutions` by what it leaves out, which in a large pool is far less."""
+    queued = Task.objects.filter(solution__isnull=False, problem__project=project)
+    labeled = _settling_labels(project).filter(solution__isnull=False).values("solution")
+    barred = project.problems.exclude(split__in=SELECTABLE, is_retired=False)
+    of_barred = Solution.objects.filter(problem__in=barred, task=None).values("pk")
+    is_queued = Exists(Task.objects.filter(solution=OuterRef("solution")))
+    unqueued = labeled.filter(~is_queued).union(of_barred)
+    return project.solutions.count() - queued.count() - unqueued.count()
 
 
 def unqueued_problems(project: Project, splits: Iterable[Split] = SELECTABLE) -> QuerySet[Problem]:
@@ -34,7 +47,7 @@ def solution_pool(solutions: QuerySet[Solution], model: Model | None) -> Pool:
     scores = model.scores.values_list("solution", "value", "doubt", "steps_to_read") if model else None
     return _pool(
         (
-            (pk, problem, verdict == Verdict.WRONG, split == Split.VALIDATION)
+            (pk, problem, verdict == Verdict.WRONG, verdict == Verdict.CORRECT, split == Split.VALIDATION)
             for pk, problem, verdict, split in rows
         ),
         scores.iterator(IDS_PER_QUERY) if scores is not None else (),
@@ -43,7 +56,7 @@ def solution_pool(solutions: QuerySet[Solution], model: Model | None) -> Pool:
 
 def problem_pool(problems: QuerySet[Problem]) -> Pool:
     rows = problems.values_list("pk", "split").iterator(IDS_PER_QUERY)
-    return _pool(((pk, pk, False, split == Split.VALIDATION) for pk, split in rows), ())
+    return _pool(((pk, pk, False, False, split == Split.VALIDATION) for pk, split in rows), ())
 
 
 def selecting_model(project: Project) -> Model | None:
@@ -60,7 +73,11 @@ def values_by_id(rows: QuerySet[Any], key: str, value: str, ids: list[int]) -> d
     }
 
 
-def _pool(rows: Iterable[tuple[int, int, bool, bool]], scores: Iterable[tuple[Any, ...]]) -> Pool:
+def _settling_labels(project: Project) -> QuerySet[Label]:
+    return project.labels.kept().exclude(finish_reason=FinishReason.GIVE_UP)
+
+
+def _pool(rows: Iterable[tuple[int, int, bool, bool, bool]], scores: Iterable[tuple[Any, ...]]) -> Pool:
     table, scored = np.fromiter(rows, _ROW), np.fromiter(scores, _SCORE)
     _, in_table, in_scored = np.intersect1d(
         table["ids"], scored["ids"], assume_unique=True, return_indices=True

@@ -1,13 +1,14 @@
 """Where a project stands."""
 
+from collections import Counter
 from typing import TypedDict
 
-from django.db.models import Count, IntegerField, Max, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Count, Max
 from django.utils import timezone
 
 from activelearn.records import Split, Verdict
 from labeler.models import Batch, Project, Slot, Task
+from labeler.queries.snapshot import snapshot
 
 
 class Queue(TypedDict):
@@ -30,13 +31,14 @@ class Status(TypedDict):
 def project_status(project: Project) -> Status:
     splits = dict(project.problems.values_list("split").annotate(Count("pk")))
     verdicts = dict(project.solutions.values_list("verdict").annotate(n=Count("*")))
+    set_aside = project.labels.current().filter(set_aside__isnull=False)  # apart, each has an index
     return {
         "problems": sum(splits.values()),
         "splits": {split.value: splits.get(split, 0) for split in Split},
         "solutions": sum(verdicts.values()),
         "verdicts": {verdict.value: verdicts.get(verdict, 0) for verdict in Verdict},
         "ungraded": verdicts.get(None, 0),
-        "labels": project.labels.current().count(),
+        "labels": project.labels.kept().count() + set_aside.count(),
         "generation": last_generation(project),
         "model": project.active_model.name if project.active_model else None,
         "queue": queue_counts(project),
@@ -45,11 +47,10 @@ def project_status(project: Project) -> Status:
 
 def queue_counts(project: Project) -> Queue:
     """Count the labels still wanted: those that anyone may claim, and those that someone is working on."""
-    leased = Q(holder__isnull=False, leased_until__gt=timezone.now())
-    counts = project.slots.filter(state=Slot.State.WANTED).aggregate(
-        open=Count("pk", filter=~leased), leased=Count("pk", filter=leased)
-    )
-    return {"open": counts["open"], "leased": counts["leased"]}
+    wanted = project.slots.filter(state=Slot.State.WANTED)
+    with snapshot():
+        leased = wanted.filter(holder__isnull=False, leased_until__gt=timezone.now()).count()
+        return {"open": wanted.count() - leased, "leased": leased}
 
 
 def last_generation(project: Project) -> int:
@@ -60,19 +61,21 @@ def last_generation(project: Project) -> int:
     return max(0, *(generation or 0 for generation in highest))
 
 
-def batches_with_progress(project: Project) -> QuerySet[Batch]:
-    """Newest first, each with its `size` in tasks, and its labels `wanted` and `filled`."""
-    slots = (
-        Slot.objects.filter(task__batch=OuterRef("pk"))
-        .exclude(state=Slot.State.DROPPED)
-        .values("task__batch")
-    )
+def slots_by_batch(project: Project) -> dict[Batch, Counter[str]]:
+    """Count each batch's slots by state. The oldest batch comes first."""
+    batches = project.batches.select_related("model").order_by("generation").in_bulk()
+    counts: dict[Batch, Counter[str]] = {batch: Counter() for batch in batches.values()}
+    rows = Slot.objects.filter(batch__in=batches).values_list("batch", "state").annotate(n=Count("*"))
+    for batch, state, count in rows:
+        counts[batches[batch]][state] = count
+    return counts
 
-    def count(rows: QuerySet[Slot, object] | QuerySet[Task, object]) -> Coalesce:
-        return Coalesce(Subquery(rows.annotate(n=Count("pk")).values("n"), IntegerField()), 0)
 
-    filled = slots.filter(state=Slot.State.FILLED)
-    # Beside an aggregate the subqueries would be in its GROUP BY, and so be run again for every task.
-    tasks = Task.objects.filter(batch=OuterRef("pk")).values("batch")
-    batches = project.batches.select_related("model").order_by("-generation")
-    return batches.annotate(size=count(tasks), wanted=count(slots), filled=count(filled))
+def batches_with_progress(project: Project) -> dict[int, Batch]:
+    """By id and newest first, each with its `size` in tasks, and its labels `wanted` and `filled`."""
+    batches = slots_by_batch(project)
+    sizes = dict(Task.objects.filter(batch__in=batches).values_list("batch").annotate(n=Count("*")))
+    for batch, slots in batches.items():
+        wanted = slots.total() - slots[Slot.State.DROPPED]
+        vars(batch).update(size=sizes.get(batch.pk, 0), wanted=wanted, filled=slots[Slot.State.FILLED])
+    return {batch.pk: batch for batch in reversed(batches)}

@@ -61,8 +61,8 @@ class Case:
 
 def open_concerns(labels: LabelQuerySet) -> Iterator[Raised]:
     """A disagreement is raised once, on the first label of its solution."""
+    yield from (Raised(Concern.DISAGREEMENT, *row) for row in _disagreements(labels))
     live = labels.kept().filter(problem__is_retired=False)
-    yield from (Raised(Concern.DISAGREEMENT, *row) for row in _disagreements(live))
     for concern, raises in _RAISES.items():
         dismissed = Dismissal.objects.filter(label=OuterRef("pk"), concern=concern)
         rows = live.filter(raises, ~Exists(dismissed)).values_list("pk", "solution")
@@ -122,6 +122,8 @@ def _disagreements(labels: LabelQuerySet) -> QuerySet[Label, tuple[int, int]]:
     """The solutions that `resolved` leaves without a label because people differ."""
     final = Label.objects.current().filter(source=Label.Source.REVIEW, solution__isnull=False)
     by_people = labels.finished().filter(solution__isnull=False).exclude(source=Label.Source.MODEL)
-    by_solution = by_people.exclude(solution__in=final.values("solution")).values("solution")
-    spread = by_solution.annotate(first=Min("pk"), low=Min(FIRST_ERROR)).filter(low__lt=Max(FIRST_ERROR))
-    return spread.values_list("first", "solution")
+    # Grouped before any join, as it then takes one pass over an index.
+    spread = by_people.values("solution").alias(low=Min(FIRST_ERROR)).filter(low__lt=Max(FIRST_ERROR))
+    firsts = Label.objects.filter(pk__in=spread.annotate(first=Min("pk")).values("first"))
+    unsettled = firsts.filter(problem__is_retired=False).exclude(solution__in=final.values("solution"))
+    return unsettled.values_list("pk", "solution")
