@@ -11,7 +11,7 @@ from collections import defaultdict
 from http import HTTPStatus
 
 import pytest
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
 from drf_spectacular.generators import SchemaGenerator
 from rest_framework.test import APIClient
 
@@ -42,6 +42,7 @@ class Caller:
     def __init__(self, busy):
         self.busy, self.client = busy, APIClient(raise_request_exception=False)
         self.statuses, self.server_errors = defaultdict(set), {}
+        self.connection = connections["default"]
         busy.lead.is_admin = True
         busy.lead.save()
 
@@ -59,6 +60,7 @@ class Caller:
 
     def __call__(self, environ, start_response):
         """Be the WSGI application that Schemathesis calls, from a thread of its own."""
+        connections["default"] = self.connection
         parts = [environ[key] for key in ("REQUEST_METHOD", "PATH_INFO", "QUERY_STRING")]
         response, content = self.send(*parts, environ["wsgi.input"].read(), environ.get("CONTENT_TYPE", ""))
         start_response(f"{response.status_code} {response.reason_phrase}", list(response.items()))
@@ -71,7 +73,9 @@ def caller(project, settings, tmp_path):
     busy = BusyProject(project)
     make_solution(project)  # so that a batch can be opened
     change_settings(project, generator_model="never-loaded")
-    return Caller(busy)
+    connection.inc_thread_sharing()
+    yield Caller(busy)
+    connection.dec_thread_sharing()
 
 
 def schema_of(busy):
@@ -84,7 +88,7 @@ def schema_of(busy):
     return schema | {"paths": {address(f"ANY {path}", busy): item for path, item in schema["paths"].items()}}
 
 
-def test_schemathesis_finds_no_server_error(transactional_db, caller):
+def test_schemathesis_finds_no_server_error(caller):
     import schemathesis.engine  # slow to load
     from schemathesis.engine.events import FatalError, NonFatalError
 
