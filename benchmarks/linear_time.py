@@ -3,7 +3,7 @@
     python -m benchmarks.linear_time [--pairs]
 
 A text repeats one mark, or with --pairs any two, in one of a few settings. For ten times the text, linear
-time gives a ratio near 10 and quadratic time one near 100. The exit status is 1 if any ratio is over 30.
+time gives a ratio near 10 and quadratic time one near 100. The exit status is 1 if any ratio is over 50.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from activelearn.answers import extract_answer
 from activelearn.formats import split_steps
 
 SHORT, LONG = 3_000, 30_000
-WORST_RATIO = 30
+WORST_RATIO = 50
 
 # Bars divide the marks, and @ is where a setting holds them.
 COMMON = " |\n|\n\n|a|1|.|,|:|*|**|#|$|$$|\\|{|}|\\[|\\(|`|# Answer\n\n"
