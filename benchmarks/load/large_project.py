@@ -81,7 +81,7 @@ def fill(solutions: int, labels: int) -> Project:
     )
     # One solution in 20 has a second opinion, and a fifth of those differ.
     second = {"user_id": f"(n + 1) % {PEOPLE} + 1", "first_error": "(n + (n % 100 = 1)::int) % 8"}
-    _insert(label, labels, every=20, **second, **said)
+    _insert(label, labels, 20, **second, **said)
     settle()
     return project
 
@@ -127,8 +127,8 @@ def _run(statement: str) -> None:
         cursor.execute(statement)
 
 
-def _insert(pattern: Model, rows: int, every: int = 1, **expressions: str) -> None:
-    """Store copies of `pattern`, in which each named column is an SQL expression of the row number n."""
+def _insert(pattern: Model, rows: int, every: int = 1, /, **expressions: str) -> None:
+    """Store a copy of `pattern` for `every` n up to `rows`. Each named column is an SQL expression of n."""
     fields = [field for field in pattern._meta.concrete_fields if not field.primary_key]
     copied = [field for field in fields if field.column not in expressions]
     columns = ", ".join(f'"{name}"' for name in [*(field.column for field in copied), *expressions])
