@@ -38,7 +38,6 @@ from activelearn.targets import process_examples
 SEEDS = [101, 102, 103, 104, 105]
 TASK = Task(test_problems=400)
 HEADS = 8
-SHORTLIST_TIMES = 3
 LARGER_POOL_TIMES = 3
 LARGER_POOL = "larger pool"
 UNIFORM_SHARE = 0.2  # bounds the weights
@@ -95,13 +94,16 @@ class Heads(Arm):
         return self.select(selector.trial, replace(selector.pool, doubts=np.array(spreads)), labeled, size)
 
 
+@dataclass(frozen=True, kw_only=True)
 class Diverse(Arm):
-    """Thin a longer list of the strategy's picks to those whose states lie furthest apart."""
+    """Thin a list of `times` as many picks to those that lie furthest from each other and from the labeled."""
+
+    place: Callable[[Student, list[Case]], torch.Tensor]
+    times: int = 3
 
     def pick(self, selector: Student, labeled: list[int], size: int) -> list[int]:
-        rows = labeled + super().pick(selector, labeled, size * SHORTLIST_TIMES)
-        states = step_states(selector, [selector.trial.cases[row] for row in rows])
-        points = torch.stack([steps.mean(0) for steps in states])
+        rows = labeled + super().pick(selector, labeled, size * self.times)
+        points = self.place(selector, [selector.trial.cases[row] for row in rows])
         apart, picked = torch.cdist(points, points), []
         nearest = apart[: len(labeled)].min(0).values
         for _ in range(size):
@@ -168,6 +170,19 @@ def well_trained(trial: Trial) -> Student:
     return trial.train(Arm().select(trial, trial.pool(), [], trial.sizes[-1]))
 
 
+def by_states(student: Student, cases: list[Case]) -> torch.Tensor:
+    return torch.stack([steps.mean(0) for steps in step_states(student, cases)])
+
+
+def by_words(student: Student, cases: list[Case]) -> torch.Tensor:
+    """Needs no model, so the product could do it with what it stores."""
+    used = [set(" ".join(case.steps).split()) for case in cases]
+    words = sorted(set().union(*used))
+    return torch.nn.functional.normalize(
+        torch.tensor([[float(word in own) for word in words] for own in used])
+    )
+
+
 @torch.no_grad()
 def step_states(student: Student, cases: list[Case]) -> list[torch.Tensor]:
     """Give what the model's head reads at each step of each solution, at about unit length."""
@@ -208,7 +223,10 @@ def ideas(base: Path, design: Design) -> dict[str, Arm]:
         "per minute": Arm(surprise, True, Settings(per_minute=True)),
         LARGER_POOL: Arm(surprise, True),
         "half batches": HalfBatches(surprise, True),
-        "diversity": Diverse(surprise, True),
+        "diversity": Diverse(surprise, True, place=by_states),
+        "diversity from a longer list": Diverse(surprise, True, place=by_states, times=8),
+        "diversity per minute": Diverse(surprise, True, Settings(per_minute=True), place=by_states),
+        "diversity by words": Diverse(surprise, True, place=by_words),
         "reweighting": Reweighted(base=base, design=design, weights={}, retrains=True),
         "uncertainty drawn": ranked(weigh=lambda pool: np.asarray(pool.doubts), is_drawn=True),
         "heads": Heads(uncertainty, True),
