@@ -96,7 +96,7 @@ class Heads(Arm):
 
 @dataclass(frozen=True, kw_only=True)
 class Diverse(Arm):
-    """Thin a list of `times` as many picks to those that lie furthest from each other and from the labeled."""
+    """Thin `times` as many picks to those that lie furthest from each other and from the labeled."""
 
     place: Callable[[Student, list[Case]], torch.Tensor]
     times: int = 3

@@ -1,8 +1,8 @@
 """The hand-written SQL, for PostgreSQL and SQLite alike: a next task, a first submit, an import's solutions.
 
-Building one of these in the ORM takes longer than running it. Each test on another table is a scalar
-subquery, which can only be an index lookup: as joins they took seconds until PostgreSQL had statistics on a
-new batch.
+Building one of these in the ORM takes longer than running it. PostgreSQL has no statistics on a batch just
+opened or a person just arrived, and a wrong plan here takes seconds. So each test on another table is a
+scalar subquery whose WHERE holds a unique key and nothing else, which leaves one way to run it.
 """
 
 from collections.abc import Mapping
@@ -30,6 +30,8 @@ _PROJECT = """
 SELECT *, (SELECT role FROM labeler_membership WHERE project_id = project.id AND user_id = %s) AS member_role
 FROM labeler_project project WHERE slug = %s
 """
+# Expecting few wanted slots, PostgreSQL would test them all and sort, and not walk the index.
+_WALK_INDEXES = "SET LOCAL enable_sort = off; SET LOCAL enable_seqscan = off;"
 _ADVANCE = """
 UPDATE labeler_standing SET done_before = coalesce((
     SELECT position FROM labeler_slot slot
@@ -52,13 +54,12 @@ _FREE = """
 SELECT id, task_id, (SELECT id FROM labeler_assignment WHERE user_id = %(user)s AND task_id = slot.task_id)
 FROM labeler_slot slot
 WHERE project_id = %(project)s AND state = 'wanted' AND position >= %(start)s AND leased_until <= %(now)s
-AND (SELECT id FROM labeler_assignment WHERE id = slot.holder_id AND user_id = %(user)s) IS NULL
-AND (
-    SELECT id FROM labeler_assignment own WHERE user_id = %(user)s AND task_id = slot.task_id AND (
-        submitted_at IS NOT NULL OR purpose <> 'ordinary'
-        OR (SELECT id FROM labeler_slot WHERE holder_id = own.id) IS NOT NULL
-    )
-) IS NULL
+AND coalesce((SELECT user_id <> %(user)s FROM labeler_assignment WHERE id = slot.holder_id), true)
+AND coalesce((
+    SELECT submitted_at IS NULL AND purpose = 'ordinary'
+        AND (SELECT id FROM labeler_slot WHERE holder_id = own.id) IS NULL
+    FROM labeler_assignment own WHERE user_id = %(user)s AND task_id = slot.task_id
+), true)
 ORDER BY position LIMIT 1
 """
 _ASSIGN = """
@@ -116,8 +117,12 @@ def project_and_role(slug: str, user: User) -> tuple[Project, Role] | None:
 
 
 def advance_if_active(project: Project, user: User) -> int | None:
-    """Lock an active person's standing, move its `done_before` past what they have labeled, and give that."""
-    return next((row[0] for row in _run(_ADVANCE, project=project.pk, user=user.pk)), None)
+    """Lock an active person's standing, move its `done_before` past what they have labeled, and give that.
+
+    A claim's transaction begins with this, which also sets how the rest of it is planned.
+    """
+    sql = _WALK_INDEXES + _ADVANCE if connection.vendor == "postgresql" else _ADVANCE
+    return next((row[0] for row in _run(sql, project=project.pk, user=user.pk)), None)
 
 
 def held_slots(project: Project, user: User) -> list[Claim]:

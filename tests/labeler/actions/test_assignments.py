@@ -205,6 +205,27 @@ def test_a_search_starts_after_ones_own_work_but_not_after_what_others_hold(proj
     assert task_of(ask(quick)) == tasks[2]
 
 
+def test_a_claim_reads_few_rows_of_a_batch_that_has_no_statistics_yet(project, labeler_api):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite plans without statistics")
+
+    def rows_read():
+        cursor.execute(
+            "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname ~ 'slot'"
+        )
+        return cursor.fetchone()[0]
+
+    with connection.cursor() as cursor:
+        queue_tasks(project, 3)
+        for _ in range(2):
+            submit(labeler_api, ask(labeler_api))
+        cursor.execute("ANALYZE labeler_slot, labeler_assignment")
+        queue_tasks(project, 400)
+        before = rows_read()
+        assert ask(labeler_api)
+        assert rows_read() - before < 40
+
+
 def test_overlap_may_be_on_a_share_of_the_tasks(project):
     change_settings(project, overlap=3, overlap_share=0.25)
     batch = queue_tasks(project, 10)
