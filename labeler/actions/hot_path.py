@@ -14,7 +14,8 @@ import msgspec
 from django.db import DEFAULT_DB_ALIAS, connection, models
 from django.utils import timezone
 
-from activelearn.formats import Sample, python_json
+from activelearn import python_json
+from activelearn.formats import Sample
 from labeler.models import ApiToken, Assignment, Batch, Problem, Project, Role, Solution, Task, User
 
 Row = TypeVar("Row", bound=models.Model)

@@ -10,7 +10,7 @@ from django.db.models import F, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from msgspec import Struct
 
-from activelearn.formats import python_json
+from activelearn import python_json
 from activelearn.formats.training_sets import Exported
 from activelearn.records import FinishReason, Record, Split
 from labeler.models import Label, Project

@@ -4,7 +4,7 @@ import msgspec
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from activelearn.formats.python_json import dumps, number
+from activelearn.python_json import dumps, number
 
 TEXT = st.text() | st.text(st.characters(max_codepoint=127))
 
