@@ -20,7 +20,7 @@ SECONDS = 20
 LONGEST_IMPORT_SECONDS = 600
 
 
-def measure(tasks: int) -> None:
+def measure(home: Path, tasks: int) -> None:
     from benchmarks.load.stepmark import stepmark
     from labeler.actions.projects import create_project
 
@@ -30,11 +30,18 @@ def measure(tasks: int) -> None:
         print(f"{CLIENTS} clients, flat out: {label(tool.labelers[:CLIENTS], SECONDS)}")
         waits = label(tool.labelers, SECONDS, PACE_SECONDS)
         print(f"{TEAM} labelers, a task each per {PACE_SECONDS} s: {waits}")
-        importing = thread.submit(tool.import_file, tool.write(made_up_tasks(tasks, seed=1)))
-        waits = label(tool.labelers[:SMALL_TEAM], LONGEST_IMPORT_SECONDS, PACE_SECONDS, importing.done)
-        print(
-            f"{SMALL_TEAM} at that pace, during {importing.result()[0]:.0f} s of importing as many: {waits}"
+
+        tool.label_the_rest()
+        dump = home / "labels.jsonl"
+        seconds, megabytes = tool.time_command("export", "math", "-o", dump)
+        print(f"Export of {dump.stat().st_size / 1e6:.0f} MB: {seconds:.0f} s, {megabytes:.0f} MB of memory")
+        importing = thread.submit(
+            tool.time_command, "import", create_project("copy").slug, dump, "--no-grade"
         )
+        waits = label(tool.labelers[:SMALL_TEAM], LONGEST_IMPORT_SECONDS, PACE_SECONDS, importing.done)
+        seconds, megabytes = importing.result()
+        print(f"Import of that into another project: {seconds:.0f} s, {megabytes:.0f} MB of memory")
+        print(f"Meanwhile, {SMALL_TEAM} labelers at that pace: {waits}")
 
 
 def main() -> None:
@@ -43,7 +50,7 @@ def main() -> None:
     tasks = parser.parse_args().tasks
     with TemporaryDirectory() as home:
         connect(Path(home))
-        measure(tasks)
+        measure(Path(home), tasks)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 import msgspec
 from django.conf import settings
@@ -49,15 +48,9 @@ class Stepmark:
         return Labeler(Client(self.instance.port, token), self.project.slug)
 
     def import_tasks(self, tasks: Iterable[Task]) -> tuple[float, float]:
-        return self.import_file(self.write(tasks))
-
-    def write(self, tasks: Iterable[Task]) -> Path:
-        path: Path = settings.STEPMARK_HOME / "pool.jsonl"
+        path = settings.STEPMARK_HOME / "pool.jsonl"
         with path.open("wb") as file:
             file.writelines(msgspec.json.encode(task) + b"\n" for task in tasks)
-        return path
-
-    def import_file(self, path: Path) -> tuple[float, float]:
         return self.time_command("import", self.project.slug, path, "--no-grade")
 
     def open_batch(self, size: int, strategy: str = "uniform") -> tuple[float, float]:
