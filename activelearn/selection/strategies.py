@@ -110,6 +110,7 @@ def _highest_first(values: NDArray[np.float64], pool: Pool, settings: Settings) 
     return rows[np.argsort(-values[rows], kind="stable")]
 
 
+@np.errstate(invalid="ignore")  # a missing score stays missing
 def _as_chances(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """Read scores outside 0 to 1 as logits. Divided by its cost, a negative one would favour long tasks."""
     return np.exp(-np.logaddexp(0, -values)) if ((values < 0) | (values > 1)).any() else values

@@ -112,7 +112,7 @@ function Drawn({ preview }: { preview: Preview }) {
           title="Scores of the picks and of the pool"
           xLabel="Score"
           rows={preview.histogram}
-          category={({ low, high }) => `${score(low)}–${score(high)}`}
+          category={({ low, high }) => `${score(low)} to ${score(high)}`}
           format={(share) => percent(share)}
           series={[
             { name: "Picks", value: ({ picks }) => picks },

@@ -87,8 +87,9 @@ def test_without_scores_mostly_wrong_answers_are_drawn_at_random():
 
 
 @pytest.mark.parametrize("strategy", ["convincing_wrong", "surprise"])
+@pytest.mark.filterwarnings("error")
 def test_an_unscored_solution_waits_while_others_have_scores(strategy):
-    assert sorted(pick(make_pool([nan, 0.1, nan, 0.2]), 3, strategy)) == [1, 3]
+    assert sorted(pick(make_pool([nan, -1, nan, 0.2]), 3, strategy)) == [1, 3]
 
 
 @pytest.mark.parametrize("as_logits", [False, True])
