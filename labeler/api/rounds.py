@@ -20,7 +20,7 @@ from labeler.models.choices import choices_of
 from labeler.queries.automation import automation_of, labels_since_last_round, spending
 from labeler.queries.durations import estimate
 from labeler.queries.evidence import missed_errors
-from labeler.queries.pool import count_unlabeled
+from labeler.queries.pool import count_taken
 from labeler.queries.supervision import Supervision
 
 
@@ -100,8 +100,8 @@ class RoundsView(ProjectView):
 class RoundEstimateView(ProjectView):
     @extend_schema(responses=RoundEstimate)
     def get(self, request: Request) -> Response:
-        project = self.project
-        sizes = {"solutions": project.solutions.count(), "candidates": count_unlabeled(project)}
+        project, solutions = self.project, self.project.solutions.count()
+        sizes = {"solutions": solutions, "candidates": solutions - count_taken(project)}
         speeds = estimate(project, Supervision(), project.training_settings)
         return Response(RoundEstimate(sizes | msgspec.structs.asdict(speeds)).data)
 

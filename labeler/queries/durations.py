@@ -8,7 +8,7 @@ from activelearn.records import Split
 from activelearn.reward import Speed, epochs_for
 from activelearn.training_settings import TrainingSettings
 from labeler.models import Model, Project
-from labeler.queries.supervision import Supervision, graded_solutions, trainable_labels
+from labeler.queries.supervision import Supervision, graded_solutions, labeled_solutions
 
 SAMPLE = 200
 # Starting Python, importing torch, and reading and writing a small model.
@@ -33,7 +33,7 @@ def estimate(project: Project, supervision: Supervision, settings: TrainingSetti
     rows = (
         graded_solutions(project, Split.TRAIN)
         if supervision.uses_verdicts
-        else trainable_labels(project, supervision)
+        else labeled_solutions(project, supervision)
     )
     count = rows.count()
     characters = _mean_characters(project)

@@ -12,28 +12,28 @@ from labeler.models import Label, Model, Problem, Project, Score, Solution, Task
 
 SELECTABLE = (Split.TRAIN, Split.VALIDATION)
 IDS_PER_QUERY = 10_000
-_ROW = np.dtype(
-    [("ids", "i8"), ("problems", "i8"), ("is_wrong", "?"), ("is_right", "?"), ("is_validation", "?")]
-)
+_ROW = np.dtype([("ids", "i8"), ("problems", "i8"), ("verdicts", "S12"), ("splits", "S10")])
 _SCORE = np.dtype([("ids", "i8"), ("scores", "f8"), ("doubts", "f8"), ("steps_to_read", "f8")])
 
 
 def unlabeled_solutions(project: Project, splits: Iterable[Split] = SELECTABLE) -> QuerySet[Solution]:
     """Solutions that have never been queued, and that nobody has labeled."""
     labels = _settling_labels(project).filter(solution=OuterRef("pk"))
-    solutions = project.solutions.filter(problem__split__in=splits, problem__is_retired=False, task=None)
-    return solutions.filter(~Exists(labels)).order_by("pk")
+    solutions = project.solutions.filter(problem__split__in=splits, problem__is_retired=False)
+    # Not `task=None`: PostgreSQL expects that of no row, and plans a lookup for each of a million.
+    tasks = Task.objects.filter(solution=OuterRef("pk"))
+    return solutions.filter(~Exists(tasks), ~Exists(labels)).order_by("pk")
 
 
-def count_unlabeled(project: Project) -> int:
-    """Count `unlabeled_solutions` by what it leaves out, which in a large pool is far less."""
+def count_taken(project: Project) -> int:
+    """Count what `unlabeled_solutions` leaves out, which in a large pool is quicker than what it holds."""
     queued = Task.objects.filter(solution__isnull=False, problem__project=project)
     labeled = _settling_labels(project).filter(solution__isnull=False).values("solution")
     barred = project.problems.exclude(split__in=SELECTABLE, is_retired=False)
     of_barred = Solution.objects.filter(problem__in=barred, task=None).values("pk")
     is_queued = Exists(Task.objects.filter(solution=OuterRef("solution")))
     unqueued = labeled.filter(~is_queued).union(of_barred)
-    return project.solutions.count() - queued.count() - unqueued.count()
+    return queued.count() + unqueued.count()
 
 
 def unqueued_problems(project: Project, splits: Iterable[Split] = SELECTABLE) -> QuerySet[Problem]:
@@ -43,20 +43,14 @@ def unqueued_problems(project: Project, splits: Iterable[Split] = SELECTABLE) ->
 
 
 def solution_pool(solutions: QuerySet[Solution], model: Model | None) -> Pool:
-    rows = solutions.values_list("pk", "problem", "verdict", "problem__split").iterator(IDS_PER_QUERY)
+    rows = solutions.order_by().values_list("pk", "problem", "verdict", "problem__split")
     scores = model.scores.values_list("solution", "value", "doubt", "steps_to_read") if model else None
-    return _pool(
-        (
-            (pk, problem, verdict == Verdict.WRONG, verdict == Verdict.CORRECT, split == Split.VALIDATION)
-            for pk, problem, verdict, split in rows
-        ),
-        scores.iterator(IDS_PER_QUERY) if scores is not None else (),
-    )
+    return _pool(rows.iterator(IDS_PER_QUERY), scores.iterator(IDS_PER_QUERY) if scores is not None else ())
 
 
 def problem_pool(problems: QuerySet[Problem]) -> Pool:
     rows = problems.values_list("pk", "split").iterator(IDS_PER_QUERY)
-    return _pool(((pk, pk, False, False, split == Split.VALIDATION) for pk, split in rows), ())
+    return _pool(((pk, pk, None, split) for pk, split in rows), ())
 
 
 def selecting_model(project: Project) -> Model | None:
@@ -77,12 +71,19 @@ def _settling_labels(project: Project) -> QuerySet[Label]:
     return project.labels.kept().exclude(finish_reason=FinishReason.GIVE_UP)
 
 
-def _pool(rows: Iterable[tuple[int, int, bool, bool, bool]], scores: Iterable[tuple[Any, ...]]) -> Pool:
+def _pool(rows: Iterable[tuple[int, int, str | None, str]], scores: Iterable[tuple[Any, ...]]) -> Pool:
     table, scored = np.fromiter(rows, _ROW), np.fromiter(scores, _SCORE)
+    table = table[np.argsort(table["ids"])]
     _, in_table, in_scored = np.intersect1d(
         table["ids"], scored["ids"], assume_unique=True, return_indices=True
     )
-    columns = {name: table[name] for name in _ROW.names or ()}
+    columns = {
+        "ids": table["ids"],
+        "problems": table["problems"],
+        "is_wrong": table["verdicts"] == Verdict.WRONG.encode(),
+        "is_right": table["verdicts"] == Verdict.CORRECT.encode(),
+        "is_validation": table["splits"] == Split.VALIDATION.encode(),
+    }
     for name in ("scores", "doubts", "steps_to_read"):
         columns[name] = np.full(len(table), np.nan)
         columns[name][in_table] = scored[name][in_scored]

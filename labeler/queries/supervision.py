@@ -64,7 +64,16 @@ def validation_examples(project: Project, supervision: Supervision) -> list[Exam
 
 
 def trainable_labels(project: Project, supervision: Supervision) -> QuerySet[Label]:
-    labels = Label.objects.filter(project=project).trainable()
+    return _by_whom(Label.objects.filter(project=project).trainable(), supervision)
+
+
+def labeled_solutions(project: Project, supervision: Supervision) -> QuerySet[Label, tuple[int | None, int]]:
+    """About as many as `trainable_labels`, and far quicker to count: it does not settle disputes."""
+    labels = project.labels.finished().filter(problem__split=Split.TRAIN, problem__is_retired=False)
+    return _by_whom(labels, supervision).values_list("solution", "problem").distinct()
+
+
+def _by_whom(labels: QuerySet[Label], supervision: Supervision) -> QuerySet[Label]:
     if supervision.labeled_by == PEOPLE:
         return labels.exclude(source=Label.Source.MODEL)
     return labels.filter(model_name=supervision.labeled_by) if supervision.labeled_by else labels
