@@ -14,7 +14,7 @@ from activelearn.progress import SILENT, Progress
 from activelearn.records import Split
 from labeler.actions.hot_path import SolutionKey, add_solutions
 from labeler.actions.imported_labels import LabeledEntry, store_labels
-from labeler.actions.locks import lock_project
+from labeler.actions.locks import lock_project, taking_turns
 from labeler.models import Model, Problem, Project, Score, Solution
 
 # One transaction's worth. On SQLite, a labeler's submit waits for it.
@@ -58,7 +58,7 @@ def store_entries(
     Each transaction locks the project's row, so that two writers never add the same thing.
     """
     stored = Stored()
-    for entries_of_chunk in _chunks(entries):
+    for entries_of_chunk in taking_turns(_chunks(entries)):
         chunk = _Chunk(project, entries_of_chunk, options or StoreOptions(), stored)
         with transaction.atomic():
             lock_project(project.pk)
