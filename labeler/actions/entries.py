@@ -19,7 +19,7 @@ from labeler.models import Model, Problem, Project, Score, Solution
 
 # One transaction's worth. On SQLite, a labeler's submit waits for it.
 CHUNK_ROWS = 1000
-CHUNK_CHARACTERS = 4_000_000
+CHUNK_CHARACTERS = 2_000_000
 
 
 class StoreOptions(Struct, kw_only=True):

@@ -11,8 +11,8 @@ from labeler.models import Project
 Part = TypeVar("Part")
 
 TURN_SECONDS = 0.4
-# SQLite keeps no queue of writers: one that has waited a while only looks again each tenth of a second.
-PAUSE_SECONDS = 0.11
+# SQLite keeps no queue of writers. Each looks again every tenth of a second, and may then meet another.
+PAUSE_SECONDS = 0.25
 
 
 def lock_project(project_id: int) -> Project:
