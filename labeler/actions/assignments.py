@@ -44,12 +44,12 @@ def renew_lease(assignment: Assignment) -> bool:
     """Keep the task for its holder. False if it has gone to someone else; a submit is still kept."""
     if assignment.is_screening:
         return assignment.submitted_at is None
-    return bool(_held_slot(assignment).update(leased_until=_lease_end(assignment.project)))
+    return hot_path.renew(assignment.pk, _lease_end(assignment.project))
 
 
 def release(assignment: Assignment) -> None:
     """End the lease, so that anyone may get the task. Until someone does, its holder can take it up again."""
-    _held_slot(assignment).update(leased_until=timezone.now())
+    hot_path.renew(assignment.pk, timezone.now())
 
 
 def count_label(assignment: Assignment, label: Label) -> None:
@@ -70,20 +70,19 @@ def count_label(assignment: Assignment, label: Label) -> None:
 def _next_in_queue(
     project: Project, user: User, holding: Collection[int], start: int = 0
 ) -> Assignment | None:
-    held = [(one.assignment, one.slot) for one in hot_path.held_slots(project, user) if one.assignment]
-    if oldest := min((pair for pair in held if pair[0] not in holding), default=None):
-        assignment, slot = oldest
-    elif free := _first_free(project, user, start):
-        own = _gold_in_place_of(free.task, project, user) or free.assignment
-        assignment, slot = own or hot_path.assign(project, user, free.task), free.slot
-    else:
+    for held in hot_path.held_assignments(project, user):
+        if held not in holding and hot_path.renew(held, _lease_end(project)):
+            return hot_path.own_assignment(held, user)
+    if (free := _first_free(project, user, start)) is None:
         return None
-    hot_path.lease(slot, assignment, _lease_end(project))
+    gold = _gold_in_place_of(free.task, project, user)
+    assignment = gold or free.assignment or hot_path.assign(project, user, free.task)
+    hot_path.lease(free.slot, assignment, _lease_end(project))
     return hot_path.own_assignment(assignment, user)
 
 
 def _first_free(project: Project, user: User, start: int) -> hot_path.Claim | None:
-    """`start` only saves time: no slot is left waiting if a crash has kept it from being rewound."""
+    """If a crash kept `start` from being rewound, earlier slots wait only until the later ones run out."""
     free = hot_path.first_free_slot(project, user, start)
     return free if free or not start else hot_path.first_free_slot(project, user, 0)
 
@@ -114,10 +113,6 @@ def _next_in_screening(standing: Standing, holding: Collection[int]) -> Assignme
 def _draw(gold: QuerySet[Gold]) -> int | None:
     tasks = list(gold.order_by("pk").values_list("task", flat=True))
     return random.choice(tasks) if tasks else None
-
-
-def _held_slot(assignment: Assignment) -> QuerySet[Slot]:
-    return Slot.objects.filter(holder=assignment, state=Slot.State.WANTED)
 
 
 def _lease_end(project: Project) -> datetime:

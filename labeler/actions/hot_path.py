@@ -45,7 +45,7 @@ WHERE project_id = %(project)s AND user_id = %(user)s AND state = 'active'
 RETURNING done_before
 """
 _HELD = """
-SELECT id, task_id, holder_id FROM labeler_slot slot
+SELECT holder_id FROM labeler_slot slot
 WHERE project_id = %(project)s AND state = 'wanted' AND holder_id IS NOT NULL
 AND (SELECT user_id FROM labeler_assignment WHERE id = slot.holder_id) = %(user)s
 """
@@ -68,6 +68,10 @@ INSERT INTO labeler_assignment (project_id, user_id, task_id, purpose, created_a
 VALUES (%(project)s, %(user)s, %(task)s, 'ordinary', %(now)s) RETURNING id
 """
 _LEASE = "UPDATE labeler_slot SET holder_id = %(holder)s, leased_until = %(until)s WHERE id = %(slot)s"
+_RENEW = """
+UPDATE labeler_slot SET leased_until = %(until)s WHERE holder_id = %(holder)s AND state = 'wanted'
+RETURNING id
+"""
 _ASSIGNMENT = """
 SELECT own.project_id, own.purpose, own.mixed_into_id, own.draft,
     task.id, task.batch_id, task.problem_id, task.solution_id, task.score,
@@ -126,8 +130,9 @@ def advance_if_active(project: Project, user: User) -> int | None:
     return next((row[0] for row in _run(sql, project=project.pk, user=user.pk)), None)
 
 
-def held_slots(project: Project, user: User) -> list[Claim]:
-    return [Claim(*row) for row in _run(_HELD, "FOR UPDATE", project=project.pk, user=user.pk)]
+def held_assignments(project: Project, user: User) -> list[int]:
+    """Oldest first. Nothing is locked: waiting for one slot while holding another could deadlock."""
+    return sorted(row[0] for row in _run(_HELD, project=project.pk, user=user.pk))
 
 
 def first_free_slot(project: Project, user: User, start: int) -> Claim | None:
@@ -142,6 +147,11 @@ def assign(project: Project, user: User, task: int) -> int:
 
 def lease(slot: int, assignment: int, until: datetime) -> None:
     _run(_LEASE, slot=slot, holder=assignment, until=_stored(until))
+
+
+def renew(assignment: int, until: datetime) -> bool:
+    """False if it holds no wanted slot."""
+    return bool(_run(_RENEW, holder=assignment, until=_stored(until)))
 
 
 def own_assignment(pk: int, user: User) -> Assignment | None:

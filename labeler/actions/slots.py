@@ -26,6 +26,8 @@ def add_slots(batch: Batch, tasks: Sequence[Task]) -> None:
         for _ in range(project.overlap if index in overlapped else 1)
     )
     Slot.objects.bulk_create(slots, batch_size=2000)
+    # Makes up for a rewind that a crash cut off, in a queue that is topped up before it ever runs out.
+    transaction.on_commit(partial(_rewind, project.pk, 0), robust=True)
 
 
 def fill_slots(assignments: Collection[Assignment]) -> None:

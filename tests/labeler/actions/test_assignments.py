@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from labeler.actions.assignments import release, renew_lease
@@ -188,6 +188,28 @@ def test_no_task_is_stranded_if_a_crash_comes_before_people_are_rewound(project,
     set_batch_state(older, Batch.State.OPEN)  # this test's transaction never commits
     assert Standing.objects.get().done_before > older.tasks.get().pk
     assert task_of(ask(labeler_api)) == older.tasks.get().pk
+
+
+def test_a_new_batch_makes_up_for_a_rewind_that_a_crash_cut_off(transactional_db, project, labeler_api):
+    older = queue_tasks(project, 2)
+    submit(labeler_api, ask(labeler_api))
+    skipped = older.slots.get(state="wanted")
+    Standing.objects.update(done_before=skipped.position + 1)
+    queue_tasks(project)
+    assert task_of(ask(labeler_api)) == skipped.task_id
+
+
+def test_fetching_ahead_does_not_wait_for_a_lead_who_is_pausing_the_open_task(
+    transactional_db, project, labeler_api
+):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has no row locks")
+    queue_tasks(project, 2)
+    held = ask(labeler_api)
+    with ThreadPoolExecutor(1) as thread, transaction.atomic():
+        Slot.objects.filter(holder=held).update(state="withheld")
+        ahead = thread.submit(at_once, lambda api: ask(api, holding=[held]), [labeler_api])
+        assert ahead.result(30)[0] not in (held, None)
 
 
 def test_a_search_starts_after_ones_own_work_but_not_after_what_others_hold(project, team):
