@@ -1,6 +1,5 @@
 """Turn a generator's replies into solutions and next steps."""
 
-import re
 from collections import Counter
 from collections.abc import Generator as Stream
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from msgspec import Struct, structs
 
 from activelearn.errors import UserError
 from activelearn.formats.steps import split_steps
+from activelearn.formats.values import UNSTORABLE
 from activelearn.generation.interface import NEXT_PROBLEM, Draw, Generator, Reply, split_continuation
 from activelearn.generation.local import LocalGenerator
 from activelearn.generation.settings import GeneratorSettings
@@ -22,7 +22,6 @@ ATTEMPTS = 3
 HOPELESS_PROBLEMS = 10
 EMPTY = "The reply was empty."
 EMPTY_AND_CUT_OFF = "The reply reached the token limit before any text. Raise the limit."
-UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Sample(Struct):

@@ -43,7 +43,6 @@ Loss = Callable[[Any, list[Item]], torch.Tensor]
 class Fitted(NamedTuple):
     """`leads` is true in the one process that should save the model."""
 
-    model: PreTrainedModel
     curves: Curves
     leads: bool
     seconds_per_epoch: float
@@ -84,9 +83,7 @@ def fit(
             progress.advance()
     curves.train = _thinned(curves.train)
     steps_per_epoch = math.ceil(len(train) / settings.batch_size)
-    return Fitted(
-        model, curves, leads, (time.monotonic() - started) / (len(batches) - done) * steps_per_epoch
-    )
+    return Fitted(curves, leads, (time.monotonic() - started) / (len(batches) - done) * steps_per_epoch)
 
 
 class _Stepper(Generic[Item]):
