@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from activelearn.errors import UserError
 from labeler.actions.locks import lock_project
-from labeler.actions.slots import add_slots, want_again
+from labeler.actions.slots import UNFILLED, add_slots, want_again
 from labeler.errors import Conflict
 from labeler.models import Batch, Project, Run, Slot, Task
 from labeler.queries.draws import BatchRequest, Draw, draw_batch
@@ -54,7 +54,7 @@ def set_batch_state(batch: Batch, state: Batch.State) -> None:
     _lock_unclosed(batch)
     batch.state = state
     batch.save(update_fields=["state"])
-    slots = batch.slots.filter(state__in=[Slot.State.WANTED, Slot.State.WITHHELD])
+    slots = batch.slots.filter(state__in=UNFILLED)
     if state == Batch.State.OPEN:
         want_again(slots)
     else:

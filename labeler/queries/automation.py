@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from labeler.models import Automation, Batch, Label, Project, Slot
-from labeler.queries.progress import slots_by_batch
+from labeler.models import Automation, Label, Project, Slot
+from labeler.queries.progress import labels_left, slots_by_batch
 
 
 class Spending(NamedTuple):
@@ -20,9 +20,7 @@ def automation_of(project: Project) -> Automation:
 def spending(project: Project) -> Spending:
     # A paused batch counts as queued, or pausing one would only make the next open.
     batches = slots_by_batch(project)
-    promised = sum(slots[Slot.State.WANTED] for slots in batches.values()) + sum(
-        slots[Slot.State.WITHHELD] for batch, slots in batches.items() if batch.state == Batch.State.PAUSED
-    )
+    promised = sum(labels_left(batch, slots) for batch, slots in batches.items())
     return Spending(sum(slots[Slot.State.FILLED] for slots in batches.values()), promised)
 
 

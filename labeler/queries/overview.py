@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from labeler.broker import DEFAULT_QUEUE, GPU_QUEUE
 from labeler.models import Batch, Label, Project, Run, Slot, Worker
-from labeler.queries.progress import slots_by_batch
+from labeler.queries.progress import labels_left, slots_by_batch
 
 RECENT = timedelta(days=7)
 FEWEST_FOR_PACE = 3
@@ -77,9 +77,7 @@ def unfinished_batches(project: Project, pace: Pace | None) -> list[BatchProgres
     """In the order they are served, so that each open one also waits for those before it."""
     unfinished = []
     for one, slots in slots_by_batch(project).items():
-        # A closed batch is served again for labels that were set aside, but not for what it never got.
-        left = slots[Slot.State.WANTED] + slots[Slot.State.WITHHELD] * (one.state == Batch.State.PAUSED)
-        if left:
+        if left := labels_left(one, slots):
             filled = slots[Slot.State.FILLED]
             unfinished.append(BatchProgress(one.generation, one.state, filled + left, filled))
     if pace is None:

@@ -71,6 +71,12 @@ def slots_by_batch(project: Project) -> dict[Batch, Counter[str]]:
     return counts
 
 
+def labels_left(batch: Batch, slots: Counter[str]) -> int:
+    """A paused batch still asks for its labels. A closed one does only for those that were set aside."""
+    withheld = slots[Slot.State.WITHHELD] if batch.state == Batch.State.PAUSED else 0
+    return slots[Slot.State.WANTED] + withheld
+
+
 def batches_with_progress(project: Project) -> dict[int, Batch]:
     """By id and newest first, each with its `size` in tasks, and its labels `wanted` and `filled`."""
     batches = slots_by_batch(project)
