@@ -85,7 +85,8 @@ def exported_labels(labels: QuerySet[Label]) -> Iterator[Exported]:
     extras = ("problem__split", "source", "solution__verdict", "solution__generator")
     for row in in_pages(labels, _with_steps(), *FIELDS, *extras):
         # The standard decoder takes the NaN that an imported record's unknown keys may hold.
-        record = msgspec.convert(json.loads(_line(*row[: len(FIELDS)])), Record)
+        encoded = row[0] or msgspec.json.encode(_record(*row[1 : len(FIELDS)]))
+        record = msgspec.convert(json.loads(encoded), Record)
         yield Exported(record, *row[len(FIELDS) :])
 
 
