@@ -1,9 +1,9 @@
 """When two problems or solutions are the same one, and which problems are kept for validation."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 
-from activelearn import python_json
 from activelearn.records import Split, collapse_spacing
 
 VALIDATION_PERCENT = 10
@@ -17,7 +17,7 @@ def problem_digest(text: str) -> str:
 
 def steps_digest(steps: Sequence[str]) -> str:
     """Identify a solution, or a prefix of one, among those of its problem."""
-    return _digest(python_json.dumps(list(steps)))
+    return _digest(json.dumps(list(steps)))
 
 
 def training_split(text: str) -> Split:
